@@ -1,0 +1,80 @@
+/* Pipeline files: loading and checking one, and running its stages on a module. */
+#ifndef GCN_DSL_PIPELINE_H
+#define GCN_DSL_PIPELINE_H
+
+#include <gcnpipe/host.h>
+#include <gcnpipe/module.h>
+
+typedef enum stage_kind {
+    STAGE_PRE_RA,
+    STAGE_SGPR_SPILLS,
+    STAGE_REGALLOC,
+    STAGE_PRE_EMIT,
+    STAGE_COUNT
+} stage_kind;
+
+const char *stage_name(stage_kind stage);
+/* The GCN_STATE_* bits of a function that llc hands to the stage. */
+uint32_t stage_entry_state(stage_kind stage);
+
+typedef struct pipeline pipeline;
+
+typedef struct pipeline_settings {
+    const char *const *defines; /* "NAME=VALUE", ending in NULL; may be NULL */
+} pipeline_settings;
+
+/* Parses a file or a shipped pipeline, with what it includes. */
+gcn_status pipeline_open(pipeline **out, gcn_context *context, const char *name,
+                         const pipeline_settings *settings);
+/* The same for a source that outlives the pipeline. */
+gcn_status pipeline_parse(pipeline **out, gcn_context *context, const gcn_source *source,
+                          const pipeline_settings *settings);
+void pipeline_free(pipeline *self); /* accepts NULL; run no pass of the context afterwards */
+
+/* What the file says outside any `if`, or NULL. Paths are already relative to the caller. */
+const char *pipeline_target(const pipeline *self);
+const char *pipeline_input(const pipeline *self);
+
+/* Settles the top level for a target, loads the modules and checks the whole file. A pipeline is
+ * bound once; what follows needs it. */
+gcn_status pipeline_bind(pipeline *self, const gcn_target *target);
+
+const char *pipeline_output(const pipeline *self);
+bool pipeline_has_stage(const pipeline *self, stage_kind stage);
+bool pipeline_stage_is_empty(const pipeline *self, stage_kind stage);
+bool pipeline_wants_fallback(const pipeline *self);
+bool pipeline_has_expectations(const pipeline *self);
+/* The pipeline, its includes and its modules, ending in NULL. */
+const char *const *pipeline_files(const pipeline *self);
+
+typedef struct stage_options {
+    uint32_t jobs;
+    uint32_t run_flags;   /* GCN_RUN_* */
+    uint32_t extra_state; /* GCN_STATE_* beyond stage_entry_state */
+    /* Per function, or NULL. One that is set on entry is skipped. With this array a function that
+     * fails is set in it and gets warnings, and the stage succeeds. */
+    bool *given_up;
+    /* Called after each pass whose result is kept, in order for one function, on any thread. */
+    void (*after_pass)(gcn_function *fn, uint32_t index, const char *pass, void *data);
+    void (*function_done)(uint32_t index, void *data); /* on any thread */
+    void *data;
+} stage_options;
+
+/* Runs a stage on every function, and prints their messages in the module's order. */
+gcn_status pipeline_run_stage(pipeline *self, stage_kind stage, gcn_module *module,
+                              const stage_options *options);
+
+/* Judges the top-level `expect`s. `final`, if not NULL, has for each function the figures of the
+ * emitted code, which count callees; they take the place of gcn_usage_of. */
+gcn_status pipeline_check_expectations(pipeline *self, gcn_module *module, const gcn_usage *final,
+                                       bool each_must_match);
+
+/* Prints the hits of each rule, and names the passes whose results are not proved equivalent. */
+void pipeline_print_summary(const pipeline *self, FILE *stream);
+
+/* A function's readable name: demangled, or the symbol itself. */
+const char *demangle(gcn_arena *arena, const char *symbol);
+/* Whether a glob matches the symbol or its demangled name, with or without the return type. */
+bool name_matches(const char *pattern, const char *symbol);
+
+#endif

@@ -1,0 +1,17 @@
+# Stateless helpers, linked into the library and into the programs built on it.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(gcnpipe_support STATIC ${support_sources})
+target_include_directories(gcnpipe_support PUBLIC . include)
+target_link_libraries(gcnpipe_support PUBLIC Threads::Threads)
+
+file(GLOB sources CONFIGURE_DEPENDS base/*.c target/*.c ir/*.c mir/*.c analysis/*.c check/*.c
+     host/*.c)
+add_library(gcnpipe SHARED ${sources})
+add_library(gcnpipe::gcnpipe ALIAS gcnpipe)
+set_target_properties(gcnpipe PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+set_source_files_properties(host/context.c PROPERTIES
+  COMPILE_DEFINITIONS GCNPIPE_VERSION="${PROJECT_VERSION}")
+target_include_directories(gcnpipe PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(gcnpipe PRIVATE gcnpipe_support PkgConfig::YAML ${CMAKE_DL_LIBS} m)
+target_link_options(gcnpipe PRIVATE LINKER:-Bsymbolic-functions)

@@ -1,0 +1,128 @@
+/* The analysis cache, and the analyses that come with it.
+ *
+ * A result is computed when first asked for and is borrowed from the function. An edit makes it
+ * stale: it stays readable until the same analysis is asked for again or the pass ends. */
+#ifndef GCNPIPE_ANALYSIS_H
+#define GCNPIPE_ANALYSIS_H
+
+#include <gcnpipe/ir.h>
+#include <gcnpipe/occupancy.h>
+
+enum {
+    GCN_ANALYSIS_SHAPE_ONLY = 1 << 0 /* reads only the control-flow graph, which no pass changes */
+};
+
+/* The address of this descriptor is the cache's key. */
+typedef struct gcn_analysis {
+    uint32_t size;  /* sizeof(gcn_analysis) */
+    uint32_t flags; /* GCN_ANALYSIS_* */
+    const char *name;
+    /* Allocates the result in `arena`. It may ask for other analyses, but may keep pointers only
+     * into those that are shape-only. */
+    const void *(*compute)(gcn_function *fn, gcn_arena *arena);
+    /* Lets the host verify a result that a pass claims to preserve; may be NULL. */
+    bool (*equal)(const gcn_function *fn, const void *a, const void *b);
+} gcn_analysis;
+
+GCN_API const void *gcn_analysis_get(gcn_function *fn, const gcn_analysis *analysis);
+
+/* "cfg" */
+typedef struct gcn_cfg {
+    const gcn_ids *predecessors; /* per block */
+    gcn_ids order;               /* the reachable blocks in reverse post-order */
+    const uint32_t *position;    /* per block, its index in `order` or GCN_NONE */
+} gcn_cfg;
+GCN_API const gcn_cfg *gcn_cfg_of(gcn_function *fn);
+
+/* "dominators" */
+typedef struct gcn_dominators {
+    const uint32_t *parent;        /* per block; GCN_NONE for the entry and unreachable ones */
+    const uint32_t *enter, *leave; /* times of a walk of the tree */
+} gcn_dominators;
+GCN_API const gcn_dominators *gcn_dominators_of(gcn_function *fn);
+
+static inline bool gcn_dominates(const gcn_dominators *tree, uint32_t a, uint32_t b) {
+    return tree->enter[a] <= tree->enter[b] && tree->leave[b] <= tree->leave[a];
+}
+
+/* "loops" */
+typedef struct gcn_loop {
+    uint32_t header;
+    uint32_t parent; /* loop, or GCN_NONE */
+    uint32_t depth;  /* 1 for an outermost loop */
+} gcn_loop;
+
+typedef struct gcn_loops {
+    const gcn_loop *loops; /* a parent comes before its children */
+    uint32_t count;
+    const uint32_t *innermost; /* per block, a loop or GCN_NONE */
+    const double *frequency;   /* per block, modelled runs for one run of the entry */
+} gcn_loops;
+GCN_API const gcn_loops *gcn_loops_of(gcn_function *fn);
+
+/* "liveness": per piece, physical ones included, along the wave's control flow. Debug instructions
+ * do not count, and a hidden read does. */
+typedef struct gcn_liveness {
+    const gcn_ids *live_in, *live_out; /* per block, sorted pieces */
+} gcn_liveness;
+GCN_API const gcn_liveness *gcn_liveness_of(gcn_function *fn);
+
+/* "regions": the runs of instructions under one exec mask and mode, which may be reordered. */
+typedef struct gcn_region {
+    uint32_t block;
+    uint32_t begin, end; /* instruction indices; boundaries and bundles lie between regions */
+} gcn_region;
+
+typedef struct gcn_regions {
+    const gcn_region *regions; /* in layout order, none empty */
+    uint32_t count;
+    const uint32_t *first_of_block; /* per block and one more, an index into `regions` */
+} gcn_regions;
+GCN_API const gcn_regions *gcn_regions_of(gcn_function *fn);
+GCN_API bool gcn_instr_is_boundary(const gcn_function *fn, const gcn_instr *instr);
+GCN_API bool gcn_instr_writes(const gcn_instr *instr, gcn_span pieces); /* by operand or mask */
+
+/* "budget" */
+GCN_API const gcn_budget *gcn_budget_of(gcn_function *fn);
+
+/* "pressure": of virtual registers, and of the physical ones that are not reserved. */
+typedef struct gcn_pressures {
+    gcn_pressure peak;             /* each field's own maximum */
+    const gcn_pressure *of_block;  /* the same per block */
+    const gcn_pressure *const *at; /* per block and instruction: the most while it executes */
+} gcn_pressures;
+GCN_API const gcn_pressures *gcn_pressures_of(gcn_function *fn);
+
+/* "usage": the highest register of a bank plus one, or its peak pressure while it is virtual. */
+typedef struct gcn_usage {
+    uint32_t vgprs, agprs;
+    uint32_t sgprs;       /* extras included */
+    uint32_t vgpr_spills; /* dwords stored to spill slots */
+    uint32_t sgpr_spills; /* dwords stored to spill slots or lanes */
+    uint32_t scratch;     /* bytes per lane */
+    uint32_t lds;
+    uint32_t instructions; /* those that emit code */
+    gcn_occupancy occupancy;
+} gcn_usage;
+GCN_API const gcn_usage *gcn_usage_of(gcn_function *fn);
+
+/* "cost": the one model that weighs waves, exposed latency and spill traffic. Before allocation
+ * it assumes the waits that LLVM will add; in final code it follows the S_WAITCNTs. */
+typedef struct gcn_cost {
+    double cycles;  /* modelled cycles per wave, at the function's occupancy */
+    double elapsed; /* the same for a wave that runs alone */
+    double busy[GCN_PIPE_COUNT];
+    const double *elapsed_in_block; /* per block, weighted by frequency */
+} gcn_cost;
+GCN_API const gcn_cost *gcn_cost_of(gcn_function *fn);
+/* Modelled cycles per wave when `waves` overlap, of which each would take `elapsed` alone and
+ * holds the busiest pipe for `busiest`. */
+GCN_API double gcn_cost_at_waves(double elapsed, double busiest, uint32_t waves);
+
+/* Makes `undef` on partial writes and `dead` true again after instructions have moved, and drops
+ * `killed` from what is not the last use. Liveness survives it. */
+GCN_API void gcn_repair_flags(gcn_function *fn);
+/* Sets each block's list of live physical registers from liveness. */
+GCN_API void gcn_repair_liveins(gcn_function *fn);
+
+#endif

@@ -1,0 +1,11 @@
+/* All that a pass module needs. A program that hosts passes adds <gcnpipe/host.h> and
+ * <gcnpipe/module.h>. */
+#ifndef GCNPIPE_GCNPIPE_H
+#define GCNPIPE_GCNPIPE_H
+
+#include <gcnpipe/analysis.h>
+#include <gcnpipe/info.h>
+#include <gcnpipe/ir.h>
+#include <gcnpipe/pass.h>
+
+#endif

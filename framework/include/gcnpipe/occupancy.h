@@ -1,0 +1,76 @@
+/* Occupancy, register budgets and the comparison of register pressures. */
+#ifndef GCNPIPE_OCCUPANCY_H
+#define GCNPIPE_OCCUPANCY_H
+
+#include <gcnpipe/target.h>
+
+typedef struct gcn_range {
+    uint32_t min, max;
+} gcn_range;
+
+/* In order of precedence. */
+typedef enum gcn_limit {
+    GCN_LIMIT_NONE,
+    GCN_LIMIT_ATTRIBUTE,
+    GCN_LIMIT_LDS,
+    GCN_LIMIT_WORKGROUP,
+    GCN_LIMIT_VGPRS,
+    GCN_LIMIT_SGPRS
+} gcn_limit;
+
+/* Waves per execution unit. It is a range because the work-group size is one. */
+typedef struct gcn_occupancy {
+    gcn_range waves;
+    gcn_limit limited_by; /* what sets the upper bound */
+} gcn_occupancy;
+
+/* What a function asks of a compute unit. */
+typedef struct gcn_demand {
+    uint32_t vgprs, agprs;
+    uint32_t sgprs; /* extras included */
+    uint32_t lds;
+    gcn_range workgroup;
+    uint32_t max_waves; /* from an attribute, or 0 */
+} gcn_demand;
+
+/* By LLVM's rule, or with `exact` by trying every work-group size. */
+GCN_API gcn_occupancy gcn_occupancy_of(const gcn_target *target, const gcn_demand *demand,
+                                       bool exact);
+GCN_API const char *gcn_limit_name(gcn_limit limit);
+
+/* What VGPRs and AGPRs take of the vector file together. */
+GCN_API uint32_t gcn_vector_count(const gcn_target *target, uint32_t vgprs, uint32_t agprs);
+GCN_API uint32_t gcn_waves_by_vectors(const gcn_target *target, uint32_t count);
+GCN_API uint32_t gcn_waves_by_sgprs(const gcn_target *target, uint32_t count_with_extras);
+/* The largest counts that still allow `waves`; that of SGPRs includes the extras. */
+GCN_API uint32_t gcn_vectors_for_waves(const gcn_target *target, uint32_t waves);
+GCN_API uint32_t gcn_sgprs_for_waves(const gcn_target *target, uint32_t waves);
+
+/* What a function may use, from its attributes and its machineFunctionInfo. */
+typedef struct gcn_budget {
+    const gcn_target *target;
+    gcn_range workgroup;
+    gcn_range waves;       /* min: it cannot launch with fewer; max: what all but registers allow */
+    uint32_t vectors;      /* limit on gcn_vector_count */
+    uint32_t registers[3]; /* per gcn_bank, how many from its first; SGPRs without the extras */
+    uint32_t extra_sgprs;  /* what the final count will add, at most */
+    const char *set_by;    /* the attribute that sets the vector budget, or NULL for the default */
+    const uint64_t *reserved; /* bit set of the units that no value may be given */
+} gcn_budget;
+
+/* Live 32-bit pieces per gcn_bank; a class that takes both vector banks counts as VGPR. */
+typedef struct gcn_pressure {
+    uint32_t pieces[3];
+    uint32_t tuple_weight[3]; /* full size of each multi-piece register with a live piece */
+} gcn_pressure;
+
+/* The waves that a pressure allows, extra SGPRs counted, at most `budget->waves.max`. */
+GCN_API uint32_t gcn_pressure_waves(const gcn_budget *budget, const gcn_pressure *pressure);
+/* Vector registers over the budget, with those that spilled SGPRs would take. */
+GCN_API uint32_t gcn_pressure_excess(const gcn_budget *budget, const gcn_pressure *pressure);
+/* Negative if `a` is better, positive if `b` is: by waves up to `target_waves`, then excess over
+ * the budget, then tuple weight, then count. */
+GCN_API int gcn_pressure_compare(const gcn_budget *budget, uint32_t target_waves,
+                                 const gcn_pressure *a, const gcn_pressure *b);
+
+#endif

@@ -1,0 +1,68 @@
+/* The inside of modules and functions, for the framework alone. */
+#ifndef GCN_IR_FUNCTION_H
+#define GCN_IR_FUNCTION_H
+
+#include "support/map.h"
+
+#include <gcnpipe/analysis.h>
+#include <gcnpipe/module.h>
+
+typedef struct gcn_info gcn_info;               /* ir/info.c; immutable, so forks share it */
+typedef struct mir_document mir_document;       /* mir/; what the printer carries through */
+typedef struct mir_module_text mir_module_text; /* mir/; the IR section */
+typedef struct analysis_cache analysis_cache;   /* analysis/cache.c */
+
+typedef struct ir_attribute {
+    const char *name, *value;
+} ir_attribute;
+
+struct gcn_module {
+    gcn_arena *arena;
+    gcn_context *context;
+    const gcn_target *target;
+    uint32_t llvm_version;
+    const gcn_source *source;          /* or NULL */
+    const mir_module_text *text;       /* or NULL */
+    GCN_VECTOR(const char *) metadata; /* by number; NULL in the gaps */
+    GCN_VECTOR(gcn_function *) functions;
+    name_map by_name;
+};
+
+/* The part of a function that a fork copies and that adopting it replaces. */
+typedef struct ir_body {
+    GCN_VECTOR(gcn_block) blocks;
+    GCN_VECTOR(gcn_vreg) vregs;
+    GCN_VECTOR(gcn_frame_object) frame;
+    gcn_id_vector piece_owners;
+    const gcn_info *info; /* NULL: nothing is set */
+    uint32_t num_ids;
+    uint32_t next_vreg_number, next_frame_number;
+    uint32_t state;
+} ir_body;
+
+struct gcn_function {
+    gcn_module *module;
+    gcn_function *root; /* the function that it is a fork of, at any depth; else itself */
+    const char *name;
+    const char *convention;
+    GCN_VECTOR(ir_attribute) attributes;
+    const mir_document *document; /* or NULL */
+    uint32_t offset;              /* of its name in the module's source, or GCN_NONE */
+
+    gcn_arena *arena;   /* what instructions and lists live in; adopting a fork takes it over */
+    gcn_arena *private; /* this structure, the tables of `body` and the cache */
+    ir_body body;
+    uint64_t revision;
+    analysis_cache *cache;
+    GCN_VECTOR(gcn_diagnostic) messages;
+    uint32_t messages_flushed;
+};
+
+/* For readers, which know a register's width, number and name: fills in `piece`. */
+uint32_t ir_add_vreg(gcn_function *fn, gcn_vreg vreg);
+uint32_t ir_add_frame_object(gcn_function *fn, gcn_frame_object object);
+
+/* Sets the code back to that of an unchanged fork. Messages stay. */
+void ir_restore(gcn_function *fn, const gcn_function *snapshot);
+
+#endif
