@@ -1,0 +1,21 @@
+/* Leaving no temporary file and no child behind, whatever ends the program. */
+#ifndef GCN_CLI_CLEANUP_H
+#define GCN_CLI_CLEANUP_H
+
+#include <sys/types.h>
+
+/* Catches interrupts and crashes. A crash in a pass is reported with the pass and its function. */
+void cleanup_install(void);
+/* Ends the children and removes the paths that are still tracked. */
+void cleanup_everything(void);
+
+/* `path`, a file or a folder, is borrowed until it is removed. */
+void cleanup_track_path(const char *path);
+/* Removes a tracked path with all that is in it, if it is still there. */
+void cleanup_remove_path(const char *path);
+
+/* The child leads a process group, all of which is ended. */
+void cleanup_track_child(pid_t child);
+void cleanup_forget_child(pid_t child);
+
+#endif

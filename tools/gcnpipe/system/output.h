@@ -1,0 +1,27 @@
+/* Output files that appear whole or not at all. */
+#ifndef GCN_CLI_OUTPUT_H
+#define GCN_CLI_OUTPUT_H
+
+#include <gcnpipe/diagnostic.h>
+
+#include <stdio.h>
+
+typedef struct output_file {
+    FILE *stream; /* write here; errors are found on commit */
+    gcn_context *context;
+    const char *name;      /* as the user gave it */
+    const char *path;      /* the same with links followed */
+    const char *temporary; /* NULL for standard output, a device or a pipe */
+} output_file;
+
+/* "-" is standard output. `arena` must last until the file is committed or discarded. */
+gcn_status output_open(output_file *out, gcn_context *context, gcn_arena *arena, const char *name);
+/* Puts the file in place, or discards it if a write has failed. */
+gcn_status output_commit(output_file *file);
+/* Leaves the old file as it was. Does nothing to one that is all zeroes or already closed. */
+void output_discard(output_file *file);
+
+/* Opens, writes and commits. */
+gcn_status output_write(gcn_context *context, const char *name, const void *bytes, size_t length);
+
+#endif
