@@ -7,15 +7,23 @@
 #include <gcnpipe/host.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 typedef struct loaded_plugin {
     void *handle;
-    const char *path;
+    gcn_status status; /* of its installation */
 } loaded_plugin;
+
+typedef struct statistic_counter {
+    const char *name;
+    bool is_analysis;
+    _Atomic uint64_t nanoseconds, computed, reused;
+} statistic_counter;
 
 struct gcn_context {
     gcn_arena *arena; /* under `lock` once threads run */
     pthread_mutex_t lock;
+    pthread_mutex_t handler_lock;
     gcn_diagnostic_handler *handler;
     void *handler_data;
 
@@ -29,14 +37,14 @@ struct gcn_context {
     name_map passes_by_name;
     GCN_VECTOR(const gcn_pass *) passes;
     GCN_VECTOR(const gcn_metric *) metrics;
-    GCN_VECTOR(const gcn_analysis *) analyses;
-    name_map statistics_by_name[2]; /* of passes, of analyses */
-    GCN_VECTOR(gcn_statistic *) statistics;
+    GCN_VECTOR(const char *) analysis_names;
+    name_map counters_by_name[2]; /* of passes, of analyses */
+    GCN_VECTOR(statistic_counter *) counters;
 };
 
-/* Adds to the totals of `amount.name`. */
-void context_count(gcn_context *context, gcn_statistic amount);
+/* Finds or makes the counter, which lives as long as the context. */
+statistic_counter *context_counter(gcn_context *context, const char *name, bool is_analysis);
 
-gcn_status register_builtin_metrics(gcn_context *context);
+void register_builtins(gcn_context *context);
 
 #endif

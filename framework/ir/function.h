@@ -53,16 +53,21 @@ struct gcn_function {
     gcn_arena *private; /* this structure, the tables of `body` and the cache */
     ir_body body;
     uint64_t revision;
+    uint64_t shape_revision; /* when the control-flow graph last changed */
+    uint64_t forked_at;
     analysis_cache *cache;
     GCN_VECTOR(gcn_diagnostic) messages;
     uint32_t messages_flushed;
 };
 
+gcn_function *ir_create_function(gcn_module *module, const char *name);
+const char *ir_keep_string(gcn_function *fn, const char *text);
+
 /* For readers, which know a register's width, number and name: fills in `piece`. */
 uint32_t ir_add_vreg(gcn_function *fn, gcn_vreg vreg);
 uint32_t ir_add_frame_object(gcn_function *fn, gcn_frame_object object);
 
-/* Sets the code back to that of an unchanged fork. Messages stay. */
+/* Sets the code to that of a fork. Messages stay. */
 void ir_restore(gcn_function *fn, const gcn_function *snapshot);
 
 #endif

@@ -1,7 +1,7 @@
 /* The analysis cache, and the analyses that come with it.
  *
  * A result is computed when first asked for and is borrowed from the function. An edit makes it
- * stale: it stays readable until the same analysis is asked for again or the pass ends. */
+ * stale: it stays readable until the pass ends, and asking again gives a fresh one. */
 #ifndef GCNPIPE_ANALYSIS_H
 #define GCNPIPE_ANALYSIS_H
 

@@ -264,7 +264,8 @@ GCN_API bool gcn_function_same_code(const gcn_function *a, const gcn_function *b
 
 /* Messages */
 
-/* Keeps a message with the function until the host prints it. `instr` may be NULL. */
+/* Keeps a message with the function until the host prints it, after the function's name.
+ * `instr` gives its place, and may be NULL. */
 GCN_API void gcn_function_report(gcn_function *fn, gcn_severity severity, const gcn_instr *instr,
                                  const char *format, ...) GCN_PRINTF(4, 5);
 /* Reports an error and returns GCN_FAILED. */

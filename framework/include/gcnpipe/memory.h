@@ -23,7 +23,8 @@ GCN_API char *gcn_arena_format(gcn_arena *arena, const char *format, ...) GCN_PR
 /* Moves a full array to a larger place and updates `capacity`; GCN_PUSH calls it. */
 GCN_API void *gcn_arena_grow(gcn_arena *arena, void *items, uint32_t *capacity, size_t size);
 
-/* Runs `work`, and returns its status. If memory runs out below it, sets `*exhausted` and fails. */
+/* Runs `work`, and returns its status. If memory runs out below it, sets `*exhausted` and fails.
+ * A host calls the library under such a guard; without one, running out of memory aborts. */
 GCN_API gcn_status gcn_memory_guard(gcn_status (*work)(void *data), void *data, bool *exhausted);
 
 #define GCN_NEW(arena, type, count) ((type *)gcn_arena_alloc(arena, count, sizeof(type)))
