@@ -61,7 +61,9 @@ typedef struct gcn_loops {
 GCN_API const gcn_loops *gcn_loops_of(gcn_function *fn);
 
 /* "liveness": per piece, physical ones included, along the wave's control flow. Debug instructions
- * do not count, and a hidden read does. */
+ * do not count, and a hidden read does. A virtual piece is live only where some path has written
+ * it, so one that a block reads may be missing from its live_in, and a live-in one from a
+ * predecessor's live_out. The input of a PHI is read at the end of its predecessor. */
 typedef struct gcn_liveness {
     const gcn_ids *live_in, *live_out; /* per block, sorted pieces */
 } gcn_liveness;
@@ -70,7 +72,7 @@ GCN_API const gcn_liveness *gcn_liveness_of(gcn_function *fn);
 /* "regions": the runs of instructions under one exec mask and mode, which may be reordered. */
 typedef struct gcn_region {
     uint32_t block;
-    uint32_t begin, end; /* instruction indices; boundaries and bundles lie between regions */
+    uint32_t begin, end; /* instruction indices; boundaries, bundles and PHIs lie between regions */
 } gcn_region;
 
 typedef struct gcn_regions {
@@ -120,7 +122,8 @@ GCN_API const gcn_cost *gcn_cost_of(gcn_function *fn);
 GCN_API double gcn_cost_at_waves(double elapsed, double busiest, uint32_t waves);
 
 /* Makes `undef` on partial writes and `dead` true again after instructions have moved, and drops
- * `killed` from what is not the last use. Liveness survives it. */
+ * `killed` from what is not the last use. A pass that moves a partial write to another block must
+ * clear its `undef` first. */
 GCN_API void gcn_repair_flags(gcn_function *fn);
 /* Sets each block's list of live physical registers from liveness. */
 GCN_API void gcn_repair_liveins(gcn_function *fn);

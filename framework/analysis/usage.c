@@ -1,0 +1,223 @@
+/* What a function uses: registers, spills, memory, and the occupancy that follows from them. */
+#include "analysis/equal.h"
+#include "analysis/live_walk.h"
+#include "support/map.h"
+#include "support/text.h"
+
+#include <gcnpipe/info.h>
+#include <gcnpipe/pass.h>
+
+#include <stdlib.h>
+
+/* The SGPRs that the hardware puts after a wave's own. Only the largest that applies counts. */
+enum { EXTRA_FOR_VCC = 2, EXTRA_FOR_XNACK = 4, EXTRA_FOR_FLAT_SCRATCH = 6 };
+
+typedef struct census {
+    gcn_function *fn;
+    const gcn_target *target;
+    const gcn_opcode *write_lane, *spill_to_lane;
+    id_map spill_slots; /* from the N of %stack.N to the frame object */
+    gcn_span flat_scratch;
+    uint64_t used[GCN_UNIT_LIMIT / 64];
+    bool is_virtual[GCN_SPECIAL + 1]; /* per bank */
+    bool calls;
+    bool names_flat_scratch; /* other than as the implicit input of a flat access */
+    gcn_usage usage;
+} census;
+
+static void mark_used(census *self, gcn_span units, bool used) {
+    for (uint32_t unit = units.first; unit < units.first + units.count; unit++)
+        (used ? gcn_bits_set : gcn_bits_clear)(self->used, unit);
+}
+
+static bool is_used(const census *self, gcn_span units) {
+    for (uint32_t unit = units.first; unit < units.first + units.count; unit++)
+        if (gcn_bits_test(self->used, unit))
+            return true;
+    return false;
+}
+
+static void count_registers(census *self, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!operand->count)
+            continue;
+        if (operand->vreg != GCN_NONE) {
+            self->is_virtual[pressure_bank(gcn_function_vreg(self->fn, operand->vreg))] = true;
+            continue;
+        }
+        mark_used(self, gcn_operand_span(operand), true);
+        if (gcn_spans_overlap(gcn_operand_span(operand), self->flat_scratch) &&
+            !((instr->opcode->flags & GCN_OP_FLAT) && (operand->flags & GCN_REG_IMPLICIT)))
+            self->names_flat_scratch = true;
+    }
+}
+
+/* Spills and scratch memory */
+
+static void survey_frame(census *self, gcn_arena *arena) {
+    uint64_t bytes = 0;
+    for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
+        const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
+        if (object->flags & (GCN_FRAME_FIXED | GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL))
+            continue;
+        if (object->flags & GCN_FRAME_SPILL)
+            id_map_put(&self->spill_slots, arena, object->number, id);
+        if (object->alignment)
+            bytes = (bytes + object->alignment - 1) / object->alignment * object->alignment;
+        bytes += object->bytes;
+    }
+    self->usage.scratch = bytes < UINT32_MAX ? bytes : UINT32_MAX;
+}
+
+static bool stores_to_spill_slot(const census *self, const gcn_access *access) {
+    const char *prefix = "%stack.";
+    return (access->flags & GCN_ACCESS_STORE) && access->base &&
+           text_starts_with(access->base, prefix) &&
+           id_map_get(&self->spill_slots, strtoul(access->base + strlen(prefix), NULL, 10)) !=
+               GCN_NONE;
+}
+
+static gcn_bank bank_of(const census *self, const gcn_operand *operand) {
+    return operand->vreg == GCN_NONE ? gcn_unit_bank(self->target, operand->piece)
+                                     : pressure_bank(gcn_function_vreg(self->fn, operand->vreg));
+}
+
+/* Once its pseudo is gone, a spill to a lane is known by its constant lane number. */
+static bool spills_to_lane(const census *self, const gcn_instr *instr) {
+    if (instr->opcode == self->spill_to_lane)
+        return true;
+    return instr->opcode == self->write_lane && instr->num_operands > 2 &&
+           instr->operands[1].count && instr->operands[1].vreg == GCN_NONE &&
+           instr->operands[2].kind == GCN_OPERAND_IMM;
+}
+
+static void count_spills(census *self, const gcn_instr *instr) {
+    if (spills_to_lane(self, instr)) {
+        self->usage.sgpr_spills++;
+    } else if (instr->opcode->flags & GCN_OP_SPILL) {
+        const gcn_operand *value = instr->operands;
+        if (!instr->num_operands || (value->flags & GCN_REG_DEF))
+            return;
+        gcn_bank bank = bank_of(self, value);
+        *(bank == GCN_VGPR || bank == GCN_AGPR ? &self->usage.vgpr_spills
+                                               : &self->usage.sgpr_spills) += value->count;
+    } else if (instr->opcode->flags & GCN_OP_VMEM) {
+        for (uint32_t i = 0; i < instr->num_accesses; i++)
+            if (stores_to_spill_slot(self, instr->accesses[i]))
+                self->usage.vgpr_spills += instr->accesses[i]->bytes / 4;
+    }
+}
+
+static void survey_block(census *self, const gcn_block *block) {
+    for (uint32_t i = 0; i < block->num_instrs; i++) {
+        const gcn_instr *instr = block->instrs[i];
+        if (instr->opcode->flags & GCN_OP_DEBUG)
+            continue;
+        self->usage.instructions += !(instr->opcode->flags & GCN_OP_META);
+        self->calls |= (instr->opcode->flags & GCN_OP_CALL) != 0;
+        count_registers(self, instr);
+        count_spills(self, instr);
+    }
+}
+
+/* Register counts */
+
+/* Marks the lowest free, aligned place for `count` units of a bank, from its `from`th on. */
+static void take_lowest(census *self, gcn_bank bank, uint32_t from, uint32_t count) {
+    gcn_span units = self->target->banks[bank];
+    for (uint32_t at = (from + count - 1) / count * count; at + count <= units.count; at += count)
+        if (!is_used(self, (gcn_span){units.first + at, count})) {
+            mark_used(self, (gcn_span){units.first + at, count}, true);
+            return;
+        }
+}
+
+/* The SGPRs that the hardware fills before a kernel starts. */
+static uint32_t preloaded_sgprs(const census *self) {
+    gcn_span offset = gcn_info_reg(self->fn, "argumentInfo.privateSegmentWaveByteOffset.reg");
+    if (!offset.count || gcn_unit_bank(self->target, offset.first) != GCN_SGPR)
+        return 0;
+    return offset.first + offset.count - self->target->banks[GCN_SGPR].first;
+}
+
+/* Frame lowering will move whole-wave registers down from the top of the budget, and so a kernel's
+ * scratch descriptor; a kernel without calls needs no stack pointer. */
+static void foresee_frame_lowering(census *self) {
+    const gcn_span *whole_wave;
+    uint32_t count = gcn_info_regs(self->fn, "wwmReservedRegs", &whole_wave);
+    for (uint32_t i = 0; i < count; i++)
+        mark_used(self, whole_wave[i], false);
+    for (uint32_t i = 0; i < count; i++)
+        take_lowest(self, GCN_VGPR, 0, 1);
+    if (!gcn_function_is_entry(self->fn) || self->calls)
+        return;
+    gcn_span descriptor = gcn_info_reg(self->fn, "scratchRSrcReg");
+    bool needed = self->usage.scratch || is_used(self, descriptor);
+    mark_used(self, gcn_info_reg(self->fn, "stackPtrOffsetReg"), false);
+    mark_used(self, descriptor, false);
+    if (needed && descriptor.count)
+        take_lowest(self, GCN_SGPR, preloaded_sgprs(self), descriptor.count);
+}
+
+static uint32_t count_bank(const census *self, gcn_bank bank) {
+    if (self->is_virtual[bank])
+        return gcn_pressures_of(self->fn)->peak.pieces[bank];
+    gcn_span units = self->target->banks[bank];
+    while (units.count && !gcn_bits_test(self->used, units.first + units.count - 1))
+        units.count--;
+    return units.count;
+}
+
+static uint32_t extra_sgprs(const census *self) {
+    if (self->is_virtual[GCN_SGPR])
+        return gcn_budget_of(self->fn)->extra_sgprs;
+    bool initialised = gcn_info_reg(self->fn, "argumentInfo.flatScratchInit.reg").count != 0;
+    if (self->names_flat_scratch ||
+        (initialised && (self->calls || is_used(self, self->flat_scratch))))
+        return EXTRA_FOR_FLAT_SCRATCH;
+    if (self->target->xnack)
+        return EXTRA_FOR_XNACK;
+    return is_used(self, self->target->vcc) ? EXTRA_FOR_VCC : 0;
+}
+
+/* The budget's bound is an attribute's only where it is below what the group size and LDS allow. */
+static gcn_occupancy occupancy_with(const gcn_budget *budget, const gcn_usage *usage) {
+    gcn_demand demand = {.lds = usage->lds, .workgroup = budget->workgroup};
+    if (budget->waves.max < gcn_occupancy_of(budget->target, &demand, false).waves.max)
+        demand.max_waves = budget->waves.max;
+    demand.vgprs = usage->vgprs;
+    demand.agprs = usage->agprs;
+    demand.sgprs = usage->sgprs;
+    return gcn_occupancy_of(budget->target, &demand, false);
+}
+
+static const void *compute_usage(gcn_function *fn, gcn_arena *arena) {
+    const gcn_target *target = gcn_function_target(fn);
+    census self = {.fn = fn,
+                   .target = target,
+                   .write_lane = gcn_opcode_find(target, "V_WRITELANE_B32"),
+                   .spill_to_lane = gcn_opcode_find(target, "SI_SPILL_S32_TO_VGPR"),
+                   .flat_scratch = gcn_register_find(target, "flat_scr")};
+    survey_frame(&self, arena);
+    for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++)
+        survey_block(&self, gcn_function_block(fn, block));
+    if (!(gcn_function_state(fn) & GCN_STATE_FINAL))
+        foresee_frame_lowering(&self);
+    self.usage.vgprs = count_bank(&self, GCN_VGPR);
+    self.usage.agprs = count_bank(&self, GCN_AGPR);
+    self.usage.sgprs = count_bank(&self, GCN_SGPR) + extra_sgprs(&self);
+    self.usage.lds = gcn_info_int(fn, "ldsSize");
+    self.usage.occupancy = occupancy_with(gcn_budget_of(fn), &self.usage);
+    return gcn_arena_copy(arena, &self.usage, 1, sizeof self.usage);
+}
+
+static bool same_usage(const gcn_function *fn, const void *left, const void *right) {
+    (void)fn;
+    return SAME_ITEMS((const gcn_usage *)left, right, 1);
+}
+
+const gcn_usage *gcn_usage_of(gcn_function *fn) {
+    static const gcn_analysis analysis = {sizeof analysis, 0, "usage", compute_usage, same_usage};
+    return gcn_analysis_get(fn, &analysis);
+}
