@@ -1,0 +1,54 @@
+"""The modules to measure, and what llc says about each before any scheduling."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from process import Command, require
+
+
+@dataclass(frozen=True)
+class Module:
+    cpu: str
+    bitcode: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.cpu}/{self.bitcode.stem}"
+
+    @property
+    def project(self) -> str:
+        return self.bitcode.stem.partition("-")[0]
+
+    def llc(self, *arguments: str | Path) -> Command:
+        flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={self.cpu}", "-enable-ipra=0"]
+        return ["llc-22", *flags, self.bitcode, *arguments]
+
+
+def compile_source(source: Path, cpu: str, gcnpipe: Path, work: Path) -> Path:
+    """Keeps the bitcode that gcnpipe's own front end makes, so that all start from the same."""
+    temps = work / "front-end" / cpu / source.stem
+    temps.mkdir(parents=True, exist_ok=True)
+    pipeline = temps / "none.dsl"
+    pipeline.write_text("")
+    options = ["--target", cpu, "-q", "--save-temps"]
+    require([gcnpipe, "run", pipeline, source, "-o", temps / "out.s", *options, temps])
+    return next(temps.glob("*.bc")).rename(temps.with_suffix(".bc"))
+
+
+def find_modules(folder: Path, cpus: list[str], gcnpipe: Path, work: Path) -> list[Module]:
+    """Takes CPU/NAME.bc and CPU/NAME.ll, and the OpenCL and HIP sources of the folder itself."""
+    modules = []
+    for cpu in cpus:
+        files = sorted([*(folder / cpu).glob("*.bc"), *(folder / cpu).glob("*.ll")])
+        for source in sorted([*folder.glob("*.cl"), *folder.glob("*.hip")]):
+            files.append(compile_source(source, cpu, gcnpipe, work))
+        modules += [Module(cpu, file) for file in files]
+    return modules
+
+
+def wave_ceilings(module: Module) -> dict[str, int]:
+    """Per function, the waves that LDS, work-group size and attributes allow."""
+    mir = require(module.llc("-stop-before=machine-scheduler", "-o", "-")).output
+    found = re.findall(r"^name: +'?([^'\n]+)'?$|^  occupancy: +(\d+)$", mir, re.M)
+    return {name: int(waves) for (name, _), (_, waves) in zip(found[::2], found[1::2])}

@@ -1,0 +1,2 @@
+# gcnpipe's cut with no pass in it, which moves the figures by itself.
+stage pre_ra { }
