@@ -3,7 +3,6 @@ project(gcnpipe VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "A programmable, checked compiler back end for AMD GPUs")
 
 option(GCNPIPE_TESTS "Build the tests, if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
-option(GCNPIPE_WERROR "Treat warnings as errors" OFF)
 set(GCNPIPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

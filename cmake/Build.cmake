@@ -10,9 +10,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -fno-semantic-interposition)
-if(GCNPIPE_WERROR)
-  add_compile_options(-Werror)
-endif()
 if(GCNPIPE_SANITIZE)
   add_compile_options(-fsanitize=${GCNPIPE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs the Debian packages that are missing, then builds into build/.
+# Arguments name further groups of packages: test, lint.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+packages=(gcc g++ cmake ninja-build pkg-config flex bison libyaml-dev libjansson-dev
+  clang-22 llvm-22 lld-22 clang-tools-22 rocm-device-libs)
+for group in "$@"; do
+  case $group in
+    test) packages+=(python3 libcmocka-dev llvm-19 llvm-22-dev llvm-22-tools libamdhip64-dev
+      chromium git make file dpkg-dev abigail-tools) ;;
+    lint) packages+=(clang-format clang-tidy libclang-rt-14-dev flake8 mypy shellcheck) ;;
+    *) echo "usage: $0 [test] [lint]" >&2 && exit 2 ;;
+  esac
+done
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+    missing+=("$package")
+done
+if ((${#missing[@]})); then
+  echo "Installing ${missing[*]}" >&2
+  apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+fi
+
+cmake -S . -B build -G Ninja --log-level=WARNING
+cmake --build build
