@@ -56,6 +56,7 @@ typedef struct gcn_budget {
     uint32_t extra_sgprs;  /* what the final count will add, at most */
     const char *set_by;    /* the attribute that sets the vector budget, or NULL for the default */
     const uint64_t *reserved; /* bit set of the units that no value may be given */
+    uint32_t attribute_waves; /* the most waves, if an attribute lowers that; else 0 */
 } gcn_budget;
 
 /* Live 32-bit pieces per gcn_bank; a class that takes both vector banks counts as VGPR. */

@@ -141,6 +141,9 @@ typedef struct gcn_target {
     gcn_span banks[3]; /* the nameable units of each gcn_bank; no AGPRs is count 0 */
     gcn_span exec, vcc, scc, m0, mode;
     uint32_t num_opcodes;
+
+    const char *callee_saved; /* the register mask of the ordinary calling convention */
+    gcn_span return_address;
 } gcn_target;
 
 /* `id` is a name, a target id ("gfx90a:xnack-") or the path of a description file. */

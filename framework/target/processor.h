@@ -1,0 +1,78 @@
+/* The inside of a target, for the framework alone. */
+#ifndef GCN_TARGET_PROCESSOR_H
+#define GCN_TARGET_PROCESSOR_H
+
+#include "support/map.h"
+
+#include <gcnpipe/target.h>
+
+enum {
+    WIDEST_REGISTER = 32, /* pieces */
+    BANK_SETS = GCN_BANK_BIT(GCN_SPECIAL),
+    UNIT_WORDS = GCN_UNIT_LIMIT / 64
+};
+
+/* Numbered registers, of which neighbours form tuples: sgpr0, sgpr1 and so on. */
+typedef struct register_sequence {
+    const char *prefix;
+    gcn_span units;
+} register_sequence;
+
+typedef struct special_register {
+    const char *name;
+    gcn_span units;
+} special_register;
+
+typedef struct versioned_regmask {
+    gcn_regmask mask;
+    uint32_t until; /* the last version of LLVM that it holds for */
+} versioned_regmask;
+
+typedef struct inline_float {
+    uint32_t bits;
+    uint64_t pattern;
+} inline_float;
+
+/* What serves the values of one width in one set of banks. */
+typedef struct value_kind {
+    const gcn_class *ordinary;
+    const gcn_opcode *save, *restore;
+} value_kind;
+
+typedef struct processor {
+    gcn_target target;
+    GCN_VECTOR(const char *) features;
+
+    uint32_t agpr_granule; /* AGPRs begin at a multiple of it; 0 if they have a file of their own */
+    uint32_t sgpr_file, sgpr_granule, trap_handler_sgprs;
+    uint32_t vcc_sgprs, xnack_sgprs, flat_scratch_sgprs;
+    uint32_t first_step_waves; /* what `sgpr_steps[0]` allows; each further step is one fewer */
+    gcn_id_vector sgpr_steps;
+
+    gcn_span base_pointer;
+    uint32_t stack_alignment;
+
+    int64_t least_inline, most_inline;
+    GCN_VECTOR(inline_float) inline_floats;
+
+    uint32_t num_units;
+    GCN_VECTOR(register_sequence) sequences;
+    GCN_VECTOR(const special_register *) specials;
+    name_map specials_by_name;
+    uint64_t tuple_starts[WIDEST_REGISTER + 1][UNIT_WORDS]; /* per width, over all classes */
+    name_map classes;
+    GCN_VECTOR(versioned_regmask) regmasks;
+
+    GCN_VECTOR(gcn_opcode *) opcodes;
+    name_map opcodes_by_name;
+    value_kind kinds[BANK_SETS][WIDEST_REGISTER + 1];
+} processor;
+
+static inline const processor *processor_of(const gcn_target *target) {
+    return (const processor *)target;
+}
+
+/* The sequence that `name` begins with, followed by a digit; or NULL. */
+const register_sequence *sequence_named(const processor *cpu, const char *name);
+
+#endif

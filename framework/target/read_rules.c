@@ -1,0 +1,117 @@
+/* Rules, which give properties and timing to the opcodes whose names match a pattern. */
+#include "target/description.h"
+
+#include <string.h>
+
+enum { KEEP = INT32_MAX };
+
+typedef struct rule {
+    uint64_t condition, flags;
+    uint32_t pipe, busy, latency; /* or KEEP */
+    uint32_t times;               /* 0: the width of the first operand */
+} rule;
+
+/* '*' is any text and '?' any character. fnmatch would be most of the time that loading takes. */
+static bool matches(const char *pattern, const char *name) {
+    const char *after_star = NULL, *retry = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = name;
+            if (!*pattern)
+                return true;
+        } else if (*pattern == *name || *pattern == '?') {
+            pattern++;
+            name++;
+        } else if (after_star &&
+                   (retry = *after_star == '?' ? retry + 1 : strchr(retry + 1, *after_star))) {
+            pattern = after_star;
+            name = retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+static void apply(const rule *self, gcn_opcode *opcode) {
+    opcode->flags |= self->flags;
+    if (self->pipe != KEEP)
+        opcode->pipe = (gcn_pipe)self->pipe;
+    if (self->latency != KEEP)
+        opcode->latency = (uint16_t)self->latency;
+    const gcn_class *first = opcode->num_operands ? opcode->operands[0].reg_class : NULL;
+    uint32_t width = first ? first->pieces : 1;
+    uint32_t busy = self->busy == KEEP ? opcode->busy : self->busy;
+    busy *= self->times ? self->times : width;
+    opcode->busy = busy < UINT16_MAX ? (uint16_t)busy : UINT16_MAX;
+}
+
+static bool apply_if_due(const rule *self, const char *pattern, gcn_opcode *opcode) {
+    if ((opcode->flags & self->condition) != self->condition || !matches(pattern, opcode->name))
+        return false;
+    apply(self, opcode);
+    return true;
+}
+
+/* Returns whether any opcode matched. */
+static bool apply_to_matches(const processor *cpu, const rule *self, const char *pattern) {
+    if (!strpbrk(pattern, "*?")) {
+        gcn_opcode *named = name_map_get(&cpu->opcodes_by_name, pattern, strlen(pattern));
+        return named && apply_if_due(self, pattern, named);
+    }
+    bool any = false;
+    for (uint32_t i = 0; i < cpu->opcodes.count; i++)
+        any |= apply_if_due(self, pattern, cpu->opcodes.items[i]);
+    return any;
+}
+
+static gcn_status take_pipe(statement *words, uint32_t *pipe) {
+    static const char *const names[GCN_PIPE_COUNT] = {"none", "salu", "valu", "mfma",
+                                                      "smem", "lds",  "vmem"};
+    for (*pipe = 0; *pipe < GCN_PIPE_COUNT; ++*pipe)
+        if (accept_word(words, names[*pipe]))
+            return GCN_OK;
+    char *name;
+    return take_word(words, "a pipe", &name) ? GCN_FAILED
+                                             : refuse(words, "unknown pipe '%s'", name);
+}
+
+static gcn_status take_effect(statement *words, rule *self) {
+    if (accept_word(words, "is"))
+        return take_properties(words, &self->flags);
+    if (accept_word(words, "pipe"))
+        return take_pipe(words, &self->pipe);
+    if (accept_word(words, "busy"))
+        return take_number(words, 0, UINT16_MAX, &self->busy);
+    if (accept_word(words, "latency"))
+        return take_number(words, 0, UINT16_MAX, &self->latency);
+    if (accept_word(words, "times")) {
+        self->times = 0;
+        return accept_word(words, "width") ? GCN_OK : take_number(words, 1, 1024, &self->times);
+    }
+    return refuse(words, "expected 'is', 'pipe', 'busy', 'latency' or 'times', found '%s'",
+                  words->next++->text);
+}
+
+/* for PATTERN... [if PROPERTY...]: EFFECT... */
+gcn_status read_rule(description *self, statement *words) {
+    rule parsed = {.pipe = KEEP, .busy = KEEP, .latency = KEEP, .times = 1};
+    statement patterns = *words;
+    while (has_word(words) && strcmp(words->next->text, "if") != 0)
+        words->next++;
+    const word *end = words->next;
+    if ((accept_word(words, "if") && take_properties(words, &parsed.condition)) ||
+        expect_word(words, ":"))
+        return GCN_FAILED;
+    while (has_word(words))
+        if (take_effect(words, &parsed))
+            return GCN_FAILED;
+
+    while (patterns.next < end) {
+        const char *pattern = patterns.next++->text;
+        if (!apply_to_matches(self->cpu, &parsed, pattern))
+            return refuse(&patterns, "no opcode matches '%s'", pattern);
+    }
+    return GCN_OK;
+}
