@@ -40,7 +40,8 @@ static const char *const property_names[] = {"salu",
                                              "dpp",
                                              "sdwa",
                                              "move",
-                                             "unavailable"};
+                                             "unavailable",
+                                             "no_fallthrough"};
 _Static_assert(UINT64_C(1) << GCN_COUNT_OF(property_names) == GCN_OP_UNKNOWN,
                "each property has a name");
 

@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-enum { KEEP = INT32_MAX };
+enum { KEEP = INT32_MAX, ADDRESS_LIMIT = 16 };
 
 typedef struct rule {
     uint64_t condition, flags;
-    uint32_t pipe, busy, latency; /* or KEEP */
-    uint32_t times;               /* 0: the width of the first operand */
+    uint32_t pipe, busy, latency, data; /* or KEEP */
+    uint32_t times;                     /* 0: the width of the first operand */
 } rule;
 
 /* '*' is any text and '?' any character. fnmatch would be most of the time that loading takes. */
@@ -34,10 +34,24 @@ static bool matches(const char *pattern, const char *name) {
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
+/* The first field is the offset, and all that precedes it but the data is the address. */
+static void locate_address(gcn_opcode *opcode, uint32_t data) {
+    const uint64_t both = GCN_OP_LOAD | GCN_OP_STORE;
+    uint32_t offset = 0;
+    while (offset < opcode->num_operands && opcode->operands[offset].reg_class)
+        offset++;
+    if ((opcode->flags & both) == both || offset == opcode->num_operands || offset >= ADDRESS_LIMIT)
+        return;
+    opcode->address_operands = (uint16_t)(((1U << offset) - 1) & ~(1U << data));
+    opcode->offset_operand = opcode->address_operands ? (uint16_t)offset : 0;
+}
+
 static void apply(const rule *self, gcn_opcode *opcode) {
     opcode->flags |= self->flags;
     if (self->pipe != KEEP)
         opcode->pipe = (gcn_pipe)self->pipe;
+    if (self->data != KEEP)
+        locate_address(opcode, self->data);
     if (self->latency != KEEP)
         opcode->latency = (uint16_t)self->latency;
     const gcn_class *first = opcode->num_operands ? opcode->operands[0].reg_class : NULL;
@@ -86,17 +100,19 @@ static gcn_status take_effect(statement *words, rule *self) {
         return take_number(words, 0, UINT16_MAX, &self->busy);
     if (accept_word(words, "latency"))
         return take_number(words, 0, UINT16_MAX, &self->latency);
+    if (accept_word(words, "data"))
+        return take_number(words, 0, ADDRESS_LIMIT - 1, &self->data);
     if (accept_word(words, "times")) {
         self->times = 0;
         return accept_word(words, "width") ? GCN_OK : take_number(words, 1, 1024, &self->times);
     }
-    return refuse(words, "expected 'is', 'pipe', 'busy', 'latency' or 'times', found '%s'",
+    return refuse(words, "expected 'is', 'data', 'pipe', 'busy', 'latency' or 'times', found '%s'",
                   words->next++->text);
 }
 
 /* for PATTERN... [if PROPERTY...]: EFFECT... */
 gcn_status read_rule(description *self, statement *words) {
-    rule parsed = {.pipe = KEEP, .busy = KEEP, .latency = KEEP, .times = 1};
+    rule parsed = {.pipe = KEEP, .busy = KEEP, .latency = KEEP, .data = KEEP, .times = 1};
     statement patterns = *words;
     while (has_word(words) && strcmp(words->next->text, "if") != 0)
         words->next++;

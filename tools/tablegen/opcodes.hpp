@@ -88,6 +88,7 @@ class OpcodeTable {
             {"side_effects", desc.hasUnmodeledSideEffects()},
             {"terminator", desc.isTerminator()},
             {"branch", desc.isBranch()},
+            {"no_fallthrough", desc.isBarrier()},
             {"return", desc.isReturn()},
             {"call", desc.isCall()},
             {"convergent", desc.isConvergent()},

@@ -65,8 +65,7 @@ typedef struct gcn_regmask {
 #define GCN_OP_BOUNDARY (UINT64_C(1) << 22)     /* nothing may be scheduled across it */
 #define GCN_OP_CROSS_LANE (UINT64_C(1) << 23)   /* reads or writes a lane other than its own */
 #define GCN_OP_IGNORES_EXEC (UINT64_C(1) << 24) /* a vector operation that exec does not mask */
-#define GCN_OP_WHOLE_WAVE (UINT64_C(1) << 25)   /* marks, enters or leaves whole-wave or quad mode \
-                                                 */
+#define GCN_OP_WHOLE_WAVE (UINT64_C(1) << 25)   /* marks or switches whole-wave or quad mode */
 #define GCN_OP_SPILL (UINT64_C(1) << 26)        /* a save to or a restore from a spill slot */
 #define GCN_OP_INLINE_ASM (UINT64_C(1) << 27)
 #define GCN_OP_VOP3 (UINT64_C(1) << 28) /* a 64-bit VALU encoding, which has no literal */
@@ -74,8 +73,8 @@ typedef struct gcn_regmask {
 #define GCN_OP_SDWA (UINT64_C(1) << 30)
 #define GCN_OP_MOVE (UINT64_C(1) << 31)        /* operand 0 becomes operand 1: COPY, S_MOV, V_MOV */
 #define GCN_OP_UNAVAILABLE (UINT64_C(1) << 32) /* this processor cannot encode it */
-#define GCN_OP_UNKNOWN (UINT64_C(1) << 33) /* not in the tables, so a boundary with side effects \
-                                            */
+#define GCN_OP_NO_FALLTHROUGH (UINT64_C(1) << 33) /* control never reaches the next instruction */
+#define GCN_OP_UNKNOWN (UINT64_C(1) << 34) /* not in the tables: a boundary with side effects */
 
 /* What executes an instruction. */
 typedef enum gcn_pipe {
@@ -120,6 +119,10 @@ typedef struct gcn_opcode {
     gcn_pipe pipe;
     uint16_t busy;    /* modelled cycles for which it holds its pipe */
     uint16_t latency; /* modelled cycles from then until its result arrives */
+    /* A plain load or store: bit i is set if operand i is a part of the address, to which the
+     * immediate at `offset_operand` adds bytes. Both are 0 for any other opcode. */
+    uint16_t address_operands;
+    uint16_t offset_operand;
 } gcn_opcode;
 
 typedef struct gcn_target {
