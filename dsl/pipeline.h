@@ -13,9 +13,9 @@ typedef enum stage_kind {
     STAGE_COUNT
 } stage_kind;
 
-const char *stage_name(stage_kind stage);
+const char *stage_name(stage_kind kind);
 /* The GCN_STATE_* bits of a function that llc hands to the stage. */
-uint32_t stage_entry_state(stage_kind stage);
+uint32_t stage_entry_state(stage_kind kind);
 
 typedef struct pipeline pipeline;
 
@@ -40,8 +40,8 @@ const char *pipeline_input(const pipeline *self);
 gcn_status pipeline_bind(pipeline *self, const gcn_target *target);
 
 const char *pipeline_output(const pipeline *self);
-bool pipeline_has_stage(const pipeline *self, stage_kind stage);
-bool pipeline_stage_is_empty(const pipeline *self, stage_kind stage);
+bool pipeline_has_stage(const pipeline *self, stage_kind kind);
+bool pipeline_stage_is_empty(const pipeline *self, stage_kind kind);
 bool pipeline_wants_fallback(const pipeline *self);
 bool pipeline_has_expectations(const pipeline *self);
 /* The pipeline, its includes and its modules, ending in NULL. */
@@ -61,7 +61,7 @@ typedef struct stage_options {
 } stage_options;
 
 /* Runs a stage on every function, and prints their messages in the module's order. */
-gcn_status pipeline_run_stage(pipeline *self, stage_kind stage, gcn_module *module,
+gcn_status pipeline_run_stage(pipeline *self, stage_kind kind, gcn_module *module,
                               const stage_options *options);
 
 /* Judges the top-level `expect`s. `final`, if not NULL, has for each function the figures of the

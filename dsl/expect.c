@@ -1,0 +1,94 @@
+/* Judges `expect`, and says what was wanted and what was found. */
+#include "program.h"
+
+bool matches_any(const word_list *patterns, const char *symbol) {
+    for (uint32_t i = 0; i < patterns->count; i++)
+        if (name_matches(patterns->items[i].text, symbol))
+            return true;
+    return patterns->count == 0;
+}
+
+void report_all(gcn_context *context, const diagnostic_list *list) {
+    for (uint32_t i = 0; i < list->count; i++)
+        gcn_report(context, list->items[i].severity, list->items[i].location, "%s",
+                   list->items[i].message);
+}
+
+gcn_diagnostic evaluation_error(const evaluation *failed, gcn_arena *arena) {
+    const char *message =
+        gcn_arena_format(arena, "'%s' %s for '%s'", expr_text(failed->failed, arena), failed->why,
+                         demangle(arena, gcn_function_name(failed->function)));
+    return (gcn_diagnostic){GCN_ERROR, failed->failed->at, message};
+}
+
+static void list_metrics(const expr *node, evaluation *facts, id_map *seen, text_buffer *found) {
+    if (node->kind == EXPR_METRIC && id_map_get(seen, (uintptr_t)node->metric) == GCN_NONE) {
+        id_map_put(seen, found->arena, (uintptr_t)node->metric, 0);
+        text_format(found, "%s%s = %s", found->length ? ", " : "", node->metric->name,
+                    format_value(evaluate(facts, node), found->arena));
+    }
+    for (uint32_t i = 0; i < node->operands.count; i++)
+        list_metrics(node->operands.items[i], facts, seen, found);
+}
+
+static void judge(const expr *node, evaluation facts, diagnostic_list *unmet, gcn_arena *arena) {
+    if (node->kind == EXPR_AND) {
+        judge(node->operands.items[0], facts, unmet, arena);
+        judge(node->operands.items[1], facts, unmet, arena);
+        return;
+    }
+    bool holds = evaluate(&facts, node).integer != 0;
+    if (facts.failed)
+        GCN_PUSH(arena, unmet, evaluation_error(&facts, arena));
+    if (holds || facts.failed)
+        return;
+    text_buffer found = {.arena = arena};
+    list_metrics(node, &facts, &(id_map){0}, &found);
+    if (!found.length)
+        text_format(&found, "that it is false on %s", facts.target->name);
+    const char *message =
+        gcn_arena_format(arena, "expectation failed for '%s': wanted %s, found %s",
+                         demangle(arena, gcn_function_name(facts.function)), expr_text(node, arena),
+                         text_string(&found));
+    GCN_PUSH(arena, unmet, (gcn_diagnostic){GCN_ERROR, node->at, message});
+}
+
+void judge_expectation(const statement *expectation, evaluation facts, diagnostic_list *unmet,
+                       gcn_arena *arena) {
+    if (matches_any(&expectation->words, gcn_function_name(facts.function)))
+        judge(expectation->expr, facts, unmet, arena);
+}
+
+static void require_match(const word *pattern, gcn_module *module, diagnostic_list *unmet,
+                          gcn_arena *arena) {
+    nearest_name nearest = {.wanted = pattern->text};
+    for (uint32_t i = 0; i < gcn_module_num_functions(module); i++) {
+        const char *symbol = gcn_function_name(gcn_module_function(module, i));
+        if (name_matches(pattern->text, symbol))
+            return;
+        nearest_offer(&nearest, symbol);
+    }
+    const char *message = gcn_arena_format(arena, "expectation failed: no function matches '%s'%s",
+                                           pattern->text, nearest_hint(&nearest, arena));
+    GCN_PUSH(arena, unmet, (gcn_diagnostic){GCN_ERROR, pattern->at, message});
+}
+
+gcn_status pipeline_check_expectations(pipeline *self, gcn_module *module, const gcn_usage *final,
+                                       bool each_must_match) {
+    gcn_arena *arena = gcn_arena_create(self->arena);
+    diagnostic_list unmet = {0};
+    for (uint32_t i = 0; i < self->expectations.count; i++) {
+        const statement *expectation = self->expectations.items[i];
+        for (uint32_t j = 0; j < expectation->words.count && each_must_match; j++)
+            require_match(&expectation->words.items[j], module, &unmet, arena);
+        for (uint32_t j = 0; j < gcn_module_num_functions(module); j++) {
+            evaluation facts = {.target = self->target,
+                                .function = gcn_module_function(module, j),
+                                .final = final ? &final[j] : NULL};
+            judge_expectation(expectation, facts, &unmet, arena);
+        }
+    }
+    report_all(self->errors.context, &unmet);
+    gcn_arena_free(arena);
+    return unmet.count ? GCN_FAILED : GCN_OK;
+}

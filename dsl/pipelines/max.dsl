@@ -1,0 +1,28 @@
+# The pipeline that searches harder; -D effort=N says how hard.
+version 1;
+
+load "function_info";
+load "schedule";
+load "remat";
+load "allocate";
+load "lower_sgpr_spills";
+
+let effort = 4;
+let waves = 0;  # 0 leaves the choice to the cost model
+
+stage pre_ra {
+  function_info;
+  schedule(effort: effort, waves: waves);
+  best by cycles {
+    { }
+    { remat(waves: waves); schedule(effort: effort, waves: waves); }
+  }
+}
+
+stage regalloc {
+  allocate(bank: sgpr, effort: effort, waves: waves);
+  lower_sgpr_spills;
+  allocate(bank: vgpr, effort: effort, waves: waves);
+}
+
+fallback llvm;
