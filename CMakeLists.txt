@@ -16,6 +16,7 @@ add_subdirectory(framework)
 add_subdirectory(passes)
 add_subdirectory(dsl)
 add_subdirectory(tools)
+add_subdirectory(packaging)
 
 if(GCNPIPE_TESTS)
   enable_testing()
