@@ -111,13 +111,21 @@ static gcn_status read_inline_floats(description *self, statement *words) {
     return GCN_OK;
 }
 
+/* callee_saved MASK [for CONVENTION] */
 static gcn_status read_callee_saved(description *self, statement *words) {
     char *name;
     if (take_word(words, "a register mask", &name))
         return GCN_FAILED;
-    self->cpu->target.callee_saved = name;
     if (!gcn_regmask_find(&self->cpu->target, name, UINT32_MAX))
         return refuse(words, "unknown register mask '%s'", name);
+    if (!accept_word(words, "for")) {
+        self->cpu->target.callee_saved = name;
+        return GCN_OK;
+    }
+    char *convention;
+    if (take_word(words, "a calling convention", &convention))
+        return GCN_FAILED;
+    name_map_put(&self->cpu->callee_saved, self->arena, convention, strlen(convention), name);
     return GCN_OK;
 }
 

@@ -38,6 +38,13 @@ const gcn_regmask *gcn_regmask_find(const gcn_target *target, const char *name,
     return best ? &best->mask : NULL;
 }
 
+const gcn_regmask *gcn_callee_saved(const gcn_target *target, const char *convention,
+                                    uint32_t llvm_version) {
+    const char *name =
+        name_map_get(&processor_of(target)->callee_saved, convention, strlen(convention));
+    return gcn_regmask_find(target, name ? name : target->callee_saved, llvm_version);
+}
+
 /* What follows `prefix` in `name` if that begins with a digit, else NULL. */
 static const char *digits_after(const char *name, const char *prefix) {
     while (*prefix && *name == *prefix) {

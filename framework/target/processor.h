@@ -49,6 +49,7 @@ typedef struct processor {
     uint32_t first_step_waves; /* what `sgpr_steps[0]` allows; each further step is one fewer */
     gcn_id_vector sgpr_steps;
 
+    name_map callee_saved; /* from a convention other than the ordinary to the name of its mask */
     gcn_span base_pointer;
     uint32_t stack_alignment;
 

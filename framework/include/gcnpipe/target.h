@@ -161,6 +161,9 @@ GCN_API const gcn_opcode *gcn_opcode_at(const gcn_target *target, uint32_t index
 GCN_API const gcn_class *gcn_class_find(const gcn_target *target, const char *name);
 GCN_API const gcn_regmask *gcn_regmask_find(const gcn_target *target, const char *name,
                                             uint32_t llvm_version);
+/* What a function of a calling convention (as gcn_function_convention gives it) must preserve. */
+GCN_API const gcn_regmask *gcn_callee_saved(const gcn_target *target, const char *convention,
+                                            uint32_t llvm_version);
 /* Names have no '$': "vgpr4_vgpr5", "vcc", "sp_reg". */
 GCN_API gcn_span gcn_register_find(const gcn_target *target, const char *name);
 GCN_API const char *gcn_register_name(const gcn_target *target, gcn_span units, gcn_arena *arena);

@@ -1,0 +1,85 @@
+/* lower_sgpr_spills: turns SGPR spill slots into lanes of whole-wave VGPRs. */
+#include "lowering.h"
+
+enum { OPTION_EXTEND_LIVENESS };
+
+static bool names_sgpr_slot(const gcn_function *fn, const gcn_operand *operand) {
+    return operand->kind == GCN_OPERAND_FRAME &&
+           (gcn_function_frame_object(fn, operand->frame)->flags & GCN_FRAME_SGPR_SPILL);
+}
+
+static gcn_status check_spill(gcn_function *fn, const gcn_instr *spill) {
+    if (spill->num_operands <= SPILL_SLOT || !names_sgpr_slot(fn, &spill->operands[SPILL_SLOT]))
+        return gcn_function_fail(fn, spill, "an SGPR spill needs a slot with stack-id: sgpr-spill");
+    const gcn_operand *reg = &spill->operands[SPILL_REGISTER];
+    if (!reg->count || reg->vreg != GCN_NONE)
+        return gcn_function_fail(fn, spill, "only a physical register can be spilled to a lane");
+    if (spill->flags & GCN_INSTR_BUNDLED)
+        return gcn_function_fail(fn, spill, "an SGPR spill cannot be lowered inside a bundle");
+    return GCN_OK;
+}
+
+static gcn_status check_instr(gcn_function *fn, const gcn_instr *instr) {
+    if (is_sgpr_spill(instr))
+        return check_spill(fn, instr);
+    for (uint32_t i = 0; i < instr->num_operands; i++)
+        if (names_sgpr_slot(fn, &instr->operands[i]) && !(instr->opcode->flags & GCN_OP_DEBUG))
+            return gcn_function_fail(fn, instr, "only SGPR spills may use an sgpr-spill slot");
+    return GCN_OK;
+}
+
+static gcn_status check_input(gcn_function *fn) {
+    for (uint32_t b = 0; b < gcn_function_num_blocks(fn); b++) {
+        const gcn_block *block = gcn_function_block(fn, b);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            if (check_instr(fn, block->instrs[i]))
+                return GCN_FAILED;
+    }
+    return GCN_OK;
+}
+
+static gcn_status run(const gcn_run *run) {
+    gcn_function *fn = run->function;
+    if (!gcn_function_num_blocks(fn))
+        return GCN_OK;
+    if (check_input(fn))
+        return GCN_FAILED;
+    spill_callee_saved(fn, run->scratch);
+    lane_plan plan = plan_lanes(fn, run->scratch);
+    if (!plan.num_lanes)
+        return GCN_OK;
+    if (gcn_cfg_of(fn)->predecessors[0].count)
+        return gcn_function_fail(fn, NULL,
+                                 "lane registers are defined in the entry block, so no branch may "
+                                 "lead back to it");
+    rewrite_spills(fn, &plan, run->options[OPTION_EXTEND_LIVENESS].integer, run->scratch);
+    gcn_function_report(fn, GCN_REMARK, NULL, "SGPR spills take %u VGPR lane%s", plan.num_lanes,
+                        plan.num_lanes == 1 ? "" : "s");
+    return gcn_info_set_int(fn, "hasSpilledSGPRs", true);
+}
+
+static const gcn_option options[] = {
+    [OPTION_EXTEND_LIVENESS] = {.name = "extend_liveness",
+                                .type = GCN_TYPE_BOOL,
+                                .preset = "true",
+                                .help = "keep each lane register whole-wave and live throughout; "
+                                        "without this, divergent code is miscompiled"},
+};
+
+static const gcn_pass pass = {
+    .size = sizeof pass,
+    .name = "lower_sgpr_spills",
+    .help = "Turns SGPR spills into writes and reads of VGPR lanes",
+    .run = run,
+    .options = options,
+    .num_options = GCN_COUNT_OF(options),
+    .contract = {.needs = GCN_STATE_SGPRS_ASSIGNED,
+                 .forbids = GCN_STATE_FINAL,
+                 .provides = GCN_STATE_SPILLS_LOWERED},
+};
+
+static gcn_status install(gcn_context *context) {
+    return gcn_register_pass(context, &pass);
+}
+
+GCN_PLUGIN("lower_sgpr_spills", install);
