@@ -1,0 +1,73 @@
+/* What the reader keeps for the printer beside the IR, and the rules of MIR that both follow. */
+#ifndef GCN_MIR_DOCUMENT_H
+#define GCN_MIR_DOCUMENT_H
+
+#include "mir/tree.h"
+
+#include "ir/function.h"
+
+enum {
+    MIR_OLDEST_LLVM = 19,
+    MIR_NEWEST_LLVM = 22,
+    MIR_FIRST_LLVM_WITH_VREG_FLAGS = 20,
+    MIR_FIRST_LLVM_WITH_PROPERTIES = 20, /* noPhis, isSSA, noVRegs, hasFakeUses */
+};
+
+/* Address spaces, as AMDGPU's data layout numbers them. */
+enum { MIR_SPACE_CONSTANT = 4, MIR_SPACE_PRIVATE = 5 };
+
+#define MIR_CERTAIN (UINT32_C(1) << 31) /* a branch probability of one */
+
+struct mir_module_text {
+    slice ir;
+};
+
+typedef struct mir_vreg_text {
+    const tree_node *entry; /* under "registers", or NULL */
+    const char *bank;       /* what a register with no class has in its place: "_", "vgpr" */
+} mir_vreg_text;
+
+typedef struct mir_block_text {
+    bool lists_successors;
+    const char *liveins;   /* with their lane masks, if they have any; else NULL */
+    const gcn_span *spans; /* what `liveins` stands for */
+    uint32_t num_spans;
+} mir_block_text;
+
+/* The arrays are by id. What passes have added lies beyond their ends. */
+struct mir_document {
+    const tree_node *keys; /* all but the body */
+    GCN_VECTOR(mir_vreg_text) vregs;
+    GCN_VECTOR(mir_block_text) blocks;
+    GCN_VECTOR(const tree_node *) frame; /* entries under "fixedStack" and "stack" */
+    bool names_vregs;                    /* an instruction did, when it was read */
+};
+
+/* keys.c: the keys outside machineFunctionInfo */
+
+typedef struct mir_key {
+    const char *name;     /* NULL ends a table */
+    const char *preset;   /* what llc prints if the input has none: "", "[]" or a scalar; or NULL */
+    bool kept;            /* printed even when simplifying */
+    uint8_t since, until; /* the LLVM versions that know it; 0 is no bound */
+} mir_key;
+
+extern const mir_key mir_function_keys[], mir_frame_info_keys[], mir_register_keys[],
+    mir_livein_keys[], mir_stack_keys[], mir_fixed_stack_keys[], mir_fixed_spill_keys[];
+
+/* What the keys seen so far say about the LLVM version; all zeroes at first. */
+typedef struct mir_dialect {
+    uint32_t since, until;
+} mir_dialect;
+
+void mir_dialect_observe(mir_dialect *dialect, const tree_node *keys);
+uint32_t mir_dialect_version(mir_dialect dialect, uint32_t fallback);
+
+/* successors.c */
+
+/* The successors that llc assumes for a block that lists none. `seen` is a bit set of blocks, all
+ * clear before and after. */
+gcn_id_vector mir_guess_successors(const gcn_function *fn, uint32_t block, uint64_t *seen,
+                                   gcn_arena *arena);
+
+#endif

@@ -1,0 +1,218 @@
+/* The keys of a function's document: those that were read, brought up to date with the code. */
+#include "mir/printer.h"
+
+#include <inttypes.h>
+
+static bool in_dialect(const printer *self, const mir_key *key) {
+    uint32_t version = gcn_function_llvm_version(self->fn);
+    return key->since <= version && (!key->until || version <= key->until);
+}
+
+static bool is_preset(const mir_key *key, const tree_node *value) {
+    if (!key->preset || key->kept)
+        return false;
+    if (strcmp(key->preset, "[]") == 0)
+        return !value->first && !*value->text;
+    return value->kind == TREE_SCALAR && strcmp(value->text, key->preset) == 0;
+}
+
+static void add_preset(printer *self, tree_node *out, const mir_key *key) {
+    if (strcmp(key->preset, "[]") == 0)
+        tree_add(out, tree_new(self->arena, TREE_SEQUENCE, key->name));
+    else
+        tree_add_scalar(self->arena, out, key->name, key->preset, !*key->preset);
+}
+
+static bool is_known(const mir_key *keys, const char *name) {
+    for (; keys->name; keys++)
+        if (keys->name[0] == name[0] && strcmp(keys->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A mapping in the order of `keys`, with the values of `current`, or else those of `given`, or else
+ * with `fill` the defaults. Keys that the table lacks follow. */
+static tree_node *arrange(printer *self, const mir_key *keys, const tree_node *current,
+                          const tree_node *given, bool fill) {
+    tree_node *out = tree_new(self->arena, TREE_MAPPING, NULL);
+    for (const mir_key *key = keys; key->name; key++) {
+        const tree_node *value = tree_find(current, key->name);
+        value = value ? value : tree_find(given, key->name);
+        if (value && value->kind == TREE_MAPPING && !value->first)
+            continue;
+        if (value && !(self->simplify && is_preset(key, value)))
+            tree_add_copy(self->arena, out, value);
+        else if (!value && fill && key->preset && in_dialect(self, key) &&
+                 (key->kept || !self->simplify))
+            add_preset(self, out, key);
+    }
+    for (const tree_node *value = tree_first(given); value; value = value->next)
+        if (!is_known(keys, value->key))
+            tree_add_copy(self->arena, out, value);
+    return out;
+}
+
+static void add_entry(printer *self, tree_node *list, const mir_key *keys, const tree_node *current,
+                      const tree_node *given) {
+    tree_add(list, arrange(self, keys, current, given, self->complete || !given))->flow = true;
+}
+
+static void add_number(printer *self, tree_node *mapping, const char *key, uint64_t number) {
+    tree_add_scalar(self->arena, mapping, key, gcn_arena_format(self->arena, "%" PRIu64, number),
+                    false);
+}
+
+/* An empty list is printed only if the input had the key. */
+static void add_list(printer *self, tree_node *current, tree_node *list) {
+    if (list->first || tree_find(self->document->keys, list->key))
+        tree_add(current, list);
+}
+
+/* Once the code names no virtual register, llc must find none: not even in the list. */
+static bool is_allocated(const printer *self) {
+    return self->document->names_vregs && !self->names_vregs;
+}
+
+/* llc numbers registers in the order of their first mention, the list included. So one that the
+ * input did not list is left out too, unless that order stays the same. */
+static void choose_listed_vregs(printer *self) {
+    bool list_all = self->complete;
+    for (uint32_t id = 0; !is_allocated(self) && id < gcn_function_num_vregs(self->fn); id++) {
+        const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
+        bool was_read = id < self->document->vregs.count;
+        bool named = self->vreg_uses[id] & VREG_NAMED;
+        list_all &= !vreg->name;
+        if (!vreg->name && (was_read ? list_all || self->document->vregs.items[id].entry : named))
+            self->vreg_uses[id] |= VREG_LISTED;
+    }
+}
+
+static tree_node *register_list(printer *self) {
+    tree_node *list = tree_new(self->arena, TREE_SEQUENCE, "registers");
+    for (uint32_t id = 0; id < gcn_function_num_vregs(self->fn); id++) {
+        if (!(self->vreg_uses[id] & VREG_LISTED))
+            continue;
+        const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
+        const tree_node *given =
+            id < self->document->vregs.count ? self->document->vregs.items[id].entry : NULL;
+        tree_node current = {.kind = TREE_MAPPING};
+        if (!given)
+            add_number(self, &current, "id", vreg->number);
+        tree_add_scalar(self->arena, &current, "class", class_name(self, id), false);
+        if (!given && (vreg->flags & GCN_VREG_WHOLE_WAVE) &&
+            gcn_function_llvm_version(self->fn) >= MIR_FIRST_LLVM_WITH_VREG_FLAGS) {
+            tree_node *flags = tree_add(&current, tree_new(self->arena, TREE_SEQUENCE, "flags"));
+            tree_add_scalar(self->arena, flags, NULL, "WWM_REG", false);
+        }
+        add_entry(self, list, mir_register_keys, &current, given);
+    }
+    return list;
+}
+
+/* Whether llc can tell the class of the register that a text such as "%7" names. */
+static bool is_known_vreg(const printer *self, const char *text, const id_map *numbers) {
+    uint64_t number = 0;
+    if (text[0] == '%' && after_number(text + 1, false, &number))
+        return id_map_get(numbers, number) != GCN_NONE;
+    return !is_allocated(self);
+}
+
+static tree_node *livein_list(printer *self) {
+    tree_node *list = tree_new(self->arena, TREE_SEQUENCE, "liveins");
+    id_map numbers = {0};
+    for (uint32_t id = 0; id < gcn_function_num_vregs(self->fn); id++)
+        if (self->vreg_uses[id])
+            id_map_put(&numbers, self->arena, gcn_function_vreg(self->fn, id)->number, id);
+    for (const tree_node *given = tree_first(tree_find(self->document->keys, list->key)); given;
+         given = given->next) {
+        tree_node current = {.kind = TREE_MAPPING};
+        const char *vreg = tree_text(given, "virtual-reg");
+        if (*vreg && !is_known_vreg(self, vreg, &numbers))
+            tree_add_scalar(self->arena, &current, "virtual-reg", "", true);
+        add_entry(self, list, mir_livein_keys, &current, given);
+    }
+    return list;
+}
+
+static void describe_object(printer *self, tree_node *entry, const gcn_frame_object *object) {
+    add_number(self, entry, "id", object->number);
+    add_number(self, entry, "size", object->bytes);
+    add_number(self, entry, "alignment", object->alignment);
+    if (object->flags & (GCN_FRAME_SPILL | GCN_FRAME_SGPR_SPILL))
+        tree_add_scalar(self->arena, entry, "type", "spill-slot", false);
+    if (object->flags & GCN_FRAME_SGPR_SPILL)
+        tree_add_scalar(self->arena, entry, "stack-id", "sgpr-spill", false);
+}
+
+static tree_node *stack_list(printer *self, bool fixed) {
+    tree_node *list = tree_new(self->arena, TREE_SEQUENCE, fixed ? "fixedStack" : "stack");
+    for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
+        const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
+        if ((object->flags & GCN_FRAME_REMOVED) || !(object->flags & GCN_FRAME_FIXED) == fixed)
+            continue;
+        const tree_node *given =
+            id < self->document->frame.count ? self->document->frame.items[id] : NULL;
+        tree_node current = {.kind = TREE_MAPPING};
+        if (!given)
+            describe_object(self, &current, object);
+        const mir_key *fixed_keys =
+            object->flags & GCN_FRAME_SPILL ? mir_fixed_spill_keys : mir_fixed_stack_keys;
+        add_entry(self, list, fixed ? fixed_keys : mir_stack_keys, &current, given);
+    }
+    return list;
+}
+
+static tree_node *frame_info(printer *self) {
+    const tree_node *given = tree_find(self->document->keys, "frameInfo");
+    uint64_t alignment = 0;
+    after_number(tree_text(given, "maxAlignment"), true, &alignment);
+    alignment = alignment ? alignment : 1;
+    for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
+        const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
+        if (!(object->flags & (GCN_FRAME_FIXED | GCN_FRAME_REMOVED)) &&
+            object->alignment > alignment)
+            alignment = object->alignment;
+    }
+    tree_node current = {.kind = TREE_MAPPING};
+    if (self->complete)
+        add_number(self, &current, "maxAlignment", alignment);
+    tree_node *out = arrange(self, mir_frame_info_keys, &current, given, self->complete);
+    out->key = "frameInfo";
+    return out;
+}
+
+/* A property that the input states is kept while it is allowed; llc works out one that is absent.
+ */
+static void add_property(printer *self, tree_node *current, const char *key, bool holds,
+                         bool allowed) {
+    const tree_node *given = tree_find(self->document->keys, key);
+    bool wanted =
+        self->complete && gcn_function_llvm_version(self->fn) >= MIR_FIRST_LLVM_WITH_PROPERTIES;
+    if (given ? !allowed : wanted)
+        tree_add_scalar(self->arena, current, key, holds ? "true" : "false", false);
+}
+
+static void add_properties(printer *self, tree_node *current, bool has_vregs) {
+    add_property(self, current, "noPhis", !self->has_phis, !self->has_phis);
+    add_property(self, current, "isSSA", !self->redefines_vregs, !self->redefines_vregs);
+    add_property(self, current, "noVRegs", !has_vregs, !has_vregs && !is_allocated(self));
+    add_property(self, current, "hasFakeUses", self->has_fake_uses, !self->has_fake_uses);
+}
+
+tree_node *print_keys(printer *self) {
+    tree_node *current = tree_new(self->arena, TREE_MAPPING, NULL);
+    if (!self->document->keys) {
+        tree_add_scalar(self->arena, current, "name", gcn_function_name(self->fn), false);
+        tree_add_scalar(self->arena, current, "tracksRegLiveness", "true", false);
+    }
+    choose_listed_vregs(self);
+    tree_node *registers = register_list(self);
+    add_properties(self, current, self->names_vregs || registers->first);
+    add_list(self, current, registers);
+    add_list(self, current, livein_list(self));
+    tree_add(current, frame_info(self));
+    add_list(self, current, stack_list(self, true));
+    add_list(self, current, stack_list(self, false));
+    tree_add(current, print_info(self));
+    return arrange(self, mir_function_keys, current, self->document->keys, self->complete);
+}

@@ -1,0 +1,95 @@
+/* Finds documents and bodies by their lines alone. They are nearly all of a file, and libyaml
+ * would be slow on them, lose their offsets, and refuse the stray "..." that real files have. */
+#include "mir/split.h"
+
+static bool is_marker(const char *line, const char *marker) {
+    const char *rest = after_prefix(line, marker);
+    return rest && strchr(" \t\n", *rest);
+}
+
+/* Whether YAML ignores the rest of the line. */
+static bool is_void(const char *at) {
+    return strchr("\n#", *skip_spaces(at)) != NULL;
+}
+
+/* The first line that is neither blank nor a comment, or the end. */
+static const char *first_content(slice lines) {
+    const char *line = lines.text;
+    while (line < slice_end(lines) && is_void(line))
+        line = next_line(line, slice_end(lines));
+    return line;
+}
+
+/* What follows "KEY:" at `at`, or NULL. */
+static const char *after_key(const char *at, const char *key) {
+    const char *rest = after_prefix(at, key);
+    return rest ? after_prefix(skip_spaces(rest), ":") : NULL;
+}
+
+static bool looks_like_function(slice lines) {
+    for (const char *line = lines.text; line < slice_end(lines);
+         line = next_line(line, slice_end(lines)))
+        if (after_key(skip_spaces(line), "name") || after_key(skip_spaces(line), "body"))
+            return true;
+    return false;
+}
+
+static void add_document(scanner *scan, mir_parts *parts, slice lines) {
+    const char *content = first_content(lines);
+    if (content == slice_end(lines))
+        return;
+    content = skip_spaces(content);
+    if (*content != '|')
+        GCN_PUSH(scan->arena, &parts->functions, lines);
+    else if (parts->ir.text || parts->functions.count)
+        scan_fail(scan, content, "the IR section must be the first document");
+    else
+        parts->ir = slice_between(next_line(content, slice_end(lines)), slice_end(lines));
+}
+
+mir_parts split_file(scanner *scan) {
+    mir_parts parts = {0};
+    const char *start = scan->source->text;
+    const char *end = start + scan->source->length;
+    for (const char *line = start; line < end; line = next_line(line, end)) {
+        if (line == start && after_prefix(line, "%YAML")) {
+            start = next_line(line, end);
+        } else if (is_marker(line, "---")) {
+            add_document(scan, &parts, slice_between(start, line));
+            start = is_void(line + 3) ? next_line(line, end) : line + 3;
+        } else if (is_marker(line, "...")) {
+            add_document(scan, &parts, slice_between(start, line));
+            start = next_line(line, end);
+            /* Triton, for one, appends notes to its dumps. */
+            if (parts.functions.count && !looks_like_function(slice_between(start, end)))
+                return parts;
+        }
+    }
+    add_document(scan, &parts, slice_between(start, end));
+    return parts;
+}
+
+static const char *end_of_body(const char *line, const char *end, size_t key_indent) {
+    while (line < end && (is_void(line) || (size_t)(skip_spaces(line) - line) > key_indent))
+        line = next_line(line, end);
+    return line;
+}
+
+document_parts split_document(scanner *scan, slice document) {
+    const char *end = slice_end(document);
+    const char *line = first_content(document);
+    size_t indent = (size_t)(skip_spaces(line) - line);
+    for (; line < end; line = next_line(line, end)) {
+        const char *key = skip_spaces(line);
+        const char *value = (size_t)(key - line) == indent ? after_key(key, "body") : NULL;
+        if (!value)
+            continue;
+        if (*skip_spaces(value) != '|')
+            scan_fail(scan, skip_spaces(value), "expected '|' after 'body:'");
+        const char *body = next_line(line, end);
+        const char *after = end_of_body(body, end, indent);
+        return (document_parts){slice_between(document.text, line), slice_between(after, end),
+                                slice_between(body, after)};
+    }
+    return (document_parts){.before = document, .after = {end, 0}};
+}
