@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
+    &occupancy_command,
     &passes_command,
     &targets_command,
 };
