@@ -1,4 +1,5 @@
 /* What a function uses: registers, spills, memory, and the occupancy that follows from them. */
+#include "analysis/budget.h"
 #include "analysis/equal.h"
 #include "analysis/live_walk.h"
 #include "support/map.h"
@@ -9,19 +10,14 @@
 
 #include <stdlib.h>
 
-/* The SGPRs that the hardware puts after a wave's own. Only the largest that applies counts. */
-enum { EXTRA_FOR_VCC = 2, EXTRA_FOR_XNACK = 4, EXTRA_FOR_FLAT_SCRATCH = 6 };
-
 typedef struct census {
     gcn_function *fn;
     const gcn_target *target;
     const gcn_opcode *write_lane, *spill_to_lane;
     id_map spill_slots; /* from the N of %stack.N to the frame object */
-    gcn_span flat_scratch;
     uint64_t used[GCN_UNIT_LIMIT / 64];
     bool is_virtual[GCN_SPECIAL + 1]; /* per bank */
     bool calls;
-    bool names_flat_scratch; /* other than as the implicit input of a flat access */
     gcn_usage usage;
 } census;
 
@@ -40,16 +36,10 @@ static bool is_used(const census *self, gcn_span units) {
 static void count_registers(census *self, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
-        if (!operand->count)
-            continue;
-        if (operand->vreg != GCN_NONE) {
+        if (operand->count && operand->vreg != GCN_NONE)
             self->is_virtual[pressure_bank(gcn_function_vreg(self->fn, operand->vreg))] = true;
-            continue;
-        }
-        mark_used(self, gcn_operand_span(operand), true);
-        if (gcn_spans_overlap(gcn_operand_span(operand), self->flat_scratch) &&
-            !((instr->opcode->flags & GCN_OP_FLAT) && (operand->flags & GCN_REG_IMPLICIT)))
-            self->names_flat_scratch = true;
+        else
+            mark_used(self, gcn_operand_span(operand), true);
     }
 }
 
@@ -172,23 +162,16 @@ static uint32_t count_bank(const census *self, gcn_bank bank) {
 static uint32_t extra_sgprs(const census *self) {
     if (self->is_virtual[GCN_SGPR])
         return gcn_budget_of(self->fn)->extra_sgprs;
-    bool initialised = gcn_info_reg(self->fn, "argumentInfo.flatScratchInit.reg").count != 0;
-    if (self->names_flat_scratch ||
-        (initialised && (self->calls || is_used(self, self->flat_scratch))))
-        return EXTRA_FOR_FLAT_SCRATCH;
-    if (self->target->xnack)
-        return EXTRA_FOR_XNACK;
-    return is_used(self, self->target->vcc) ? EXTRA_FOR_VCC : 0;
+    return extra_sgprs_of(self->fn, is_used(self, self->target->vcc));
 }
 
-/* The budget's bound is an attribute's only where it is below what the group size and LDS allow. */
 static gcn_occupancy occupancy_with(const gcn_budget *budget, const gcn_usage *usage) {
-    gcn_demand demand = {.lds = usage->lds, .workgroup = budget->workgroup};
-    if (budget->waves.max < gcn_occupancy_of(budget->target, &demand, false).waves.max)
-        demand.max_waves = budget->waves.max;
-    demand.vgprs = usage->vgprs;
-    demand.agprs = usage->agprs;
-    demand.sgprs = usage->sgprs;
+    gcn_demand demand = {.vgprs = usage->vgprs,
+                         .agprs = usage->agprs,
+                         .sgprs = usage->sgprs,
+                         .lds = usage->lds,
+                         .workgroup = budget->workgroup,
+                         .max_waves = budget->attribute_waves};
     return gcn_occupancy_of(budget->target, &demand, false);
 }
 
@@ -197,8 +180,7 @@ static const void *compute_usage(gcn_function *fn, gcn_arena *arena) {
     census self = {.fn = fn,
                    .target = target,
                    .write_lane = gcn_opcode_find(target, "V_WRITELANE_B32"),
-                   .spill_to_lane = gcn_opcode_find(target, "SI_SPILL_S32_TO_VGPR"),
-                   .flat_scratch = gcn_register_find(target, "flat_scr")};
+                   .spill_to_lane = gcn_opcode_find(target, "SI_SPILL_S32_TO_VGPR")};
     survey_frame(&self, arena);
     for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++)
         survey_block(&self, gcn_function_block(fn, block));

@@ -89,9 +89,10 @@ GCN_API const gcn_budget *gcn_budget_of(gcn_function *fn);
 
 /* "pressure": of virtual registers, and of the physical ones that are not reserved. */
 typedef struct gcn_pressures {
-    gcn_pressure peak;             /* each field's own maximum */
-    const gcn_pressure *of_block;  /* the same per block */
-    const gcn_pressure *const *at; /* per block and instruction: the most while it executes */
+    gcn_pressure peak;                 /* each field's own maximum */
+    const gcn_pressure *of_block;      /* the same per block */
+    const gcn_pressure *const *at;     /* per block and instruction: the most while it executes */
+    const gcn_pressure *const *before; /* the same just ahead of it, and one more for the end */
 } gcn_pressures;
 GCN_API const gcn_pressures *gcn_pressures_of(gcn_function *fn);
 
