@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -12,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SLOTS = 1024, HANDLER_STACK_BYTES = 64 * 1024 };
+enum { SLOTS = 1024, GRACE_MS = 200, HANDLER_STACK_BYTES = 64 * 1024 };
 
 /* The program's only mutable globals: a signal handler has no other way to its data. */
 static _Atomic(const char *) paths[SLOTS];
@@ -71,11 +72,21 @@ void cleanup_forget_child(pid_t child) {
     replace_child(child, 0);
 }
 
+/* Asks first, so that a compiler can remove the file that it is writing. */
+void cleanup_end_child(pid_t child) {
+    kill(-child, SIGTERM);
+    for (int waited = 0; waited < GRACE_MS && waitpid(child, NULL, WNOHANG) == 0; waited++)
+        poll(NULL, 0, 1);
+    kill(-child, SIGKILL);
+    waitpid(child, NULL, 0);
+    cleanup_forget_child(child);
+}
+
 void cleanup_everything(void) {
     for (size_t i = 0; i < SLOTS; i++) {
-        pid_t child = atomic_exchange(&children[i], 0);
-        if (child && kill(-child, SIGKILL) == 0)
-            waitpid(child, NULL, 0);
+        pid_t child = atomic_load(&children[i]);
+        if (child)
+            cleanup_end_child(child);
     }
     for (size_t i = 0; i < SLOTS; i++) {
         const char *path = atomic_load(&paths[i]);

@@ -17,5 +17,7 @@ void cleanup_remove_path(const char *path);
 /* The child leads a process group, all of which is ended. */
 void cleanup_track_child(pid_t child);
 void cleanup_forget_child(pid_t child);
+/* Ends the group, waits for the child and forgets it. */
+void cleanup_end_child(pid_t child);
 
 #endif

@@ -2,10 +2,9 @@
 #include "system/output.h"
 
 #include "system/cleanup.h"
+#include "system/files.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,11 +18,10 @@ static gcn_status cannot_write(output_file *file) {
 }
 
 static FILE *open_temporary(output_file *file, gcn_arena *arena) {
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
+    const char *folder = path_folder(arena, file->path);
     for (unsigned attempt = 0;; attempt++) {
-        const char *path = gcn_arena_format(arena, "%.*s.gcnpipe-%d-%u", folder_length, file->path,
-                                            (int)getpid(), attempt);
+        const char *path =
+            gcn_arena_format(arena, "%s/.gcnpipe-%d-%u", folder, (int)getpid(), attempt);
         FILE *stream = fopen(path, "wxe");
         if (stream) {
             file->temporary = path;
@@ -35,19 +33,29 @@ static FILE *open_temporary(output_file *file, gcn_arena *arena) {
 }
 
 gcn_status output_open(output_file *out, gcn_context *context, gcn_arena *arena, const char *name) {
-    *out = (output_file){.context = context, .name = name, .path = name};
+    *out = (output_file){.context = context, .name = name};
     struct stat old;
-    char resolved[PATH_MAX];
     if (strcmp(name, "-") == 0) {
         out->stream = stdout;
     } else if (stat(name, &old) == 0 && !S_ISREG(old.st_mode)) {
         out->stream = fopen(name, "we");
     } else {
-        if (realpath(name, resolved))
-            out->path = gcn_arena_string(arena, resolved, strlen(resolved));
+        const char *resolved = path_resolved(arena, name);
+        out->path = resolved ? resolved : name;
         out->stream = open_temporary(out, arena);
     }
     return out->stream ? GCN_OK : cannot_write(out);
+}
+
+gcn_status output_check(gcn_context *context, gcn_arena *arena, const char *name) {
+    output_file file = {.context = context, .name = name};
+    struct stat old;
+    if (strcmp(name, "-") == 0)
+        return GCN_OK;
+    if (stat(name, &old) != 0)
+        return access(path_folder(arena, name), W_OK) == 0 ? GCN_OK : cannot_write(&file);
+    errno = EISDIR;
+    return S_ISDIR(old.st_mode) ? cannot_write(&file) : GCN_OK;
 }
 
 static bool close_stream(output_file *file) {

@@ -1,0 +1,30 @@
+/* Paths, and whole files as bytes. */
+#ifndef GCN_CLI_FILES_H
+#define GCN_CLI_FILES_H
+
+#include <gcnpipe/diagnostic.h>
+
+/* A NUL follows the bytes. */
+typedef struct blob {
+    const char *bytes;
+    size_t length;
+} blob;
+
+gcn_status file_read(blob *out, gcn_context *context, gcn_arena *arena, const char *path);
+bool file_exists(const char *path);
+bool file_is_program(const char *path);
+/* Whether both paths lead to one regular file. */
+bool files_are_same(const char *a, const char *b);
+
+const char *path_folder(gcn_arena *arena, const char *path); /* "." if it names none */
+const char *path_name(const char *path);
+/* Absolute and without links, or NULL if there is no such file. */
+const char *path_resolved(gcn_arena *arena, const char *path);
+/* Looks a program up in PATH. Returns NULL if it is not there. */
+const char *path_search(gcn_arena *arena, const char *program);
+/* Creates a folder and its parents. Returns false, with errno set, if it cannot. */
+bool folder_create(gcn_arena *arena, const char *path);
+/* The value of an environment variable that is set and not empty, else `otherwise`. */
+const char *environment_or(const char *variable, const char *otherwise);
+
+#endif

@@ -1,0 +1,218 @@
+/* Starting programs, collecting what they say, and waiting for them. */
+#include "system/process.h"
+
+#include "system/cleanup.h"
+#include "system/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MS = 100, MESSAGE_LIMIT = 16 << 20 };
+
+const char *workshop_folder(workshop *shop) {
+    if (shop->folder)
+        return shop->folder;
+    const char *parent = environment_or("TMPDIR", "/tmp");
+    char *folder = gcn_arena_format(shop->arena, "%s/gcnpipe-XXXXXX", parent);
+    if (!mkdtemp(folder)) {
+        gcn_fail(shop->context, gcn_nowhere(), "cannot create a temporary folder in '%s': %s",
+                 parent, strerror(errno));
+        return NULL;
+    }
+    cleanup_track_path(folder);
+    shop->folder = folder;
+    return folder;
+}
+
+const char *workshop_path(workshop *shop, const char *name) {
+    const char *folder = workshop_folder(shop);
+    return folder ? gcn_arena_format(shop->arena, "%s/%u-%s", folder, ++shop->files_named, name)
+                  : NULL;
+}
+
+void workshop_close(workshop *shop) {
+    if (shop->folder)
+        cleanup_remove_path(shop->folder);
+    shop->folder = NULL;
+}
+
+static char *const *environment_with(gcn_arena *arena, const char *setting) {
+    if (!setting)
+        return environ;
+    word_list variables = {0};
+    GCN_PUSH(arena, &variables, setting);
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, setting, strcspn(setting, "=") + 1) != 0)
+            GCN_PUSH(arena, &variables, *variable);
+    return (char *const *)words_terminated(arena, &variables);
+}
+
+/* The child leads a process group, so that a wrapper script can be ended with what it has started.
+ * Signals wait until it is tracked. Returns an errno value. */
+static int spawn(gcn_arena *arena, process *child, const posix_spawn_file_actions_t *actions) {
+    char *const *words = (char *const *)words_terminated(arena, &child->words);
+    char *const *environment = environment_with(arena, child->setting);
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &usual);
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &usual);
+    pid_t id = 0;
+    int error = posix_spawnp(&id, words[0], actions, &attributes, words, environment);
+    posix_spawnattr_destroy(&attributes);
+
+    if (!error) {
+        child->id = id;
+        cleanup_track_child(id);
+    }
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return error;
+}
+
+static int spawn_with_pipe(gcn_arena *arena, process *child) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (child->input)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, child->input, O_RDONLY, 0);
+    if (!child->shares_output)
+        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    int error = spawn(arena, child, &actions);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    if (error)
+        close(ends[0]);
+    child->pipe = error ? -1 : ends[0];
+    return error;
+}
+
+gcn_status process_start(workshop *shop, process *child) {
+    if (shop->verbose)
+        fprintf(stderr, "%s%s%s\n", words_quoted(shop->arena, &child->words),
+                child->input ? " < " : "",
+                child->input ? word_quoted(shop->arena, child->input) : "");
+    child->messages = (text_buffer){.arena = shop->arena};
+    child->started = clock_seconds();
+    int error = spawn_with_pipe(shop->arena, child);
+    if (error)
+        return gcn_fail(shop->context, gcn_nowhere(), "cannot run '%s': %s", child->words.items[0],
+                        strerror(error));
+    return GCN_OK;
+}
+
+static void close_pipe(process *child) {
+    if (child->pipe >= 0)
+        close(child->pipe);
+    child->pipe = -1;
+}
+
+/* Returns whether anything came within the time. */
+static bool collect_messages(process *child, int milliseconds) {
+    struct pollfd watched = {.fd = child->pipe, .events = POLLIN};
+    if (poll(&watched, 1, milliseconds) <= 0)
+        return false;
+    char bytes[16384];
+    ssize_t length = read(child->pipe, bytes, sizeof bytes);
+    if (length <= 0)
+        close_pipe(child);
+    else if (child->messages.length < MESSAGE_LIMIT)
+        text_append(&child->messages, bytes, (size_t)length);
+    return length > 0;
+}
+
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+static bool has_ended(workshop *shop, process *child) {
+    int status = 0;
+    struct rusage usage;
+    if (wait4(child->id, &status, WNOHANG, &usage) != child->id)
+        return false;
+    cleanup_forget_child(child->id);
+    child->id = 0;
+    child->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    child->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    shop->programs_run++;
+    shop->program_seconds += seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    return true;
+}
+
+static gcn_status give_up_on(workshop *shop, process *child) {
+    process_stop(child);
+    progress_clear(&shop->progress);
+    gcn_fail(shop->context, gcn_nowhere(),
+             "%s did not finish in %u seconds and was stopped; --timeout sets the limit",
+             path_name(child->words.items[0]), shop->timeout);
+    return GCN_FAILED;
+}
+
+gcn_status process_wait(workshop *shop, process *child) {
+    progress_begin(&shop->progress, path_name(child->words.items[0]), 0);
+    while (!has_ended(shop, child)) {
+        if (shop->timeout && clock_seconds() - child->started > shop->timeout)
+            return give_up_on(shop, child);
+        /* A program closes the pipe just before it ends. */
+        collect_messages(child, child->pipe >= 0 ? TICK_MS : 1);
+        progress_advance(&shop->progress, 0);
+    }
+    while (child->messages.length < MESSAGE_LIMIT && collect_messages(child, 0))
+        continue;
+    close_pipe(child);
+    progress_clear(&shop->progress);
+    return GCN_OK;
+}
+
+bool process_succeeded(const process *child) {
+    return !child->signal && !child->exit_code;
+}
+
+static void relay_messages(workshop *shop, process *child) {
+    const char *messages = text_string(&child->messages);
+    if (!*messages || words_have(&shop->relayed, messages))
+        return;
+    GCN_PUSH(shop->arena, &shop->relayed, messages);
+    fprintf(stderr, "%s%s", messages, text_ends_with(messages, "\n") ? "" : "\n");
+}
+
+gcn_status process_conclude(workshop *shop, process *child) {
+    const char *name = path_name(child->words.items[0]);
+    relay_messages(shop, child);
+    if (child->signal)
+        return gcn_fail(shop->context, gcn_nowhere(), "%s crashed: %s (signal %d)", name,
+                        strsignal(child->signal), child->signal);
+    if (child->exit_code)
+        return gcn_fail(shop->context, gcn_nowhere(), "%s failed with exit status %d", name,
+                        child->exit_code);
+    return GCN_OK;
+}
+
+gcn_status process_run(workshop *shop, process *child) {
+    if (process_start(shop, child) != GCN_OK || process_wait(shop, child) != GCN_OK)
+        return GCN_FAILED;
+    return process_conclude(shop, child);
+}
+
+void process_stop(process *child) {
+    if (!child->id)
+        return;
+    cleanup_end_child(child->id);
+    close_pipe(child);
+    child->id = 0;
+}

@@ -1,0 +1,59 @@
+/* Running other programs, by argument vector, and the private folder for their files. */
+#ifndef GCN_CLI_PROCESS_H
+#define GCN_CLI_PROCESS_H
+
+#include "support/text.h"
+#include "system/progress.h"
+#include "system/words.h"
+
+#include <gcnpipe/diagnostic.h>
+
+#include <sys/types.h>
+
+/* What the programs of one job share. Fill in the first four fields, and start `progress`. */
+typedef struct workshop {
+    gcn_context *context;
+    gcn_arena *arena;
+    bool verbose;     /* show each command */
+    uint32_t timeout; /* seconds for one program; 0 for no limit */
+    progress progress;
+    const char *folder; /* made on first use */
+    uint32_t files_named;
+    word_list relayed; /* what programs have said, so that it is passed on once */
+    uint32_t programs_run;
+    double program_seconds; /* their processor time */
+} workshop;
+
+/* These return NULL after an error. */
+const char *workshop_folder(workshop *shop);
+/* A new path in the folder, ending in `name`. */
+const char *workshop_path(workshop *shop, const char *name);
+/* Removes the folder. */
+void workshop_close(workshop *shop);
+
+typedef struct process {
+    word_list words;
+    const char *input;   /* a file for its standard input, or NULL to share ours */
+    const char *setting; /* one NAME=VALUE for its environment, or NULL */
+    bool shares_output;  /* else its standard output joins `messages` */
+
+    pid_t id; /* 0 unless it is running */
+    int pipe;
+    double started;
+    text_buffer messages; /* its standard error */
+    int exit_code;
+    int signal; /* that ended it, or 0 */
+} process;
+
+gcn_status process_start(workshop *shop, process *child);
+/* Fails only if the program has to be stopped for taking too long. */
+gcn_status process_wait(workshop *shop, process *child);
+bool process_succeeded(const process *child);
+/* Passes the messages of an ended program on, and reports an error unless it succeeded. */
+gcn_status process_conclude(workshop *shop, process *child);
+/* Starts, waits and concludes. */
+gcn_status process_run(workshop *shop, process *child);
+/* Ends the program if it is running. */
+void process_stop(process *child);
+
+#endif
