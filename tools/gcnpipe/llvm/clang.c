@@ -1,0 +1,87 @@
+/* Running clang, and reading its flags. */
+#include "llvm/clang.h"
+
+#include "llvm/device_library.h"
+
+#include <string.h>
+
+static bool flushes_denormals(const word_list *flags) {
+    bool flushes = false;
+    for (uint32_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        if (strcmp(flag, "-cl-denorms-are-zero") == 0 ||
+            text_ends_with(flag, "-flush-denormals-to-zero"))
+            flushes = !text_starts_with(flag, "-fno-");
+    }
+    return flushes;
+}
+
+static gcn_status add_library_flags(word_list *flags, toolchain *tools,
+                                    const word_list *user_flags) {
+    static const char *const own_choices[] = {"-nogpulib", "--no-offloadlib", "--rocm-path",
+                                              "--rocm-device-lib-path", "--hip-device-lib-path"};
+    for (size_t i = 0; i < GCN_COUNT_OF(own_choices); i++)
+        if (words_have_prefix(user_flags, own_choices[i]))
+            return GCN_OK;
+    return device_library_add_flags(flags, tools, flushes_denormals(user_flags));
+}
+
+gcn_status clang_add_hip_flags(word_list *flags, toolchain *tools, const word_list *user_flags) {
+    /* The headers of HIP 5 need this macro, which clang no longer defines. */
+    ADD_WORDS(tools->shop->arena, flags, "-D__AMDGCN_WAVEFRONT_SIZE=64");
+    return add_library_flags(flags, tools, user_flags);
+}
+
+static gcn_status add_language_flags(word_list *flags, toolchain *tools, const clang_job *job) {
+    gcn_arena *arena = tools->shop->arena;
+    const char *target = gcn_arena_format(arena, "%s=%s", job->is_hip ? "--offload-arch" : "-mcpu",
+                                          target_id_format(arena, job->target));
+    if (job->is_hip) {
+        /* The default id is a hash of the command line, which has a temporary path in it. */
+        const char *unit_id = gcn_arena_format(arena, "-cuid=%s", path_name(job->source));
+        ADD_WORDS(arena, flags, "-x", "hip", target, "--offload-device-only", unit_id);
+        return clang_add_hip_flags(flags, tools, job->user_flags);
+    }
+    /* Unless it is internalised, each kernel keeps a callable twin. */
+    ADD_WORDS(arena, flags, "-x", "cl", "--target=amdgcn-amd-amdhsa", target, "-mllvm",
+              "-amdgpu-internalize-symbols");
+    return add_library_flags(flags, tools, job->user_flags);
+}
+
+gcn_status clang_compile(toolchain *tools, const clang_job *job) {
+    gcn_arena *arena = tools->shop->arena;
+    const char *program = toolchain_require(tools, TOOL_CLANG);
+    process clang = {0};
+    ADD_WORDS(arena, &clang.words, program, gcn_arena_format(arena, "-O%s", job->level));
+    if (!program || add_language_flags(&clang.words, tools, job) != GCN_OK)
+        return GCN_FAILED;
+    if (job->depfile) /* -MD does nothing in a device-only compile */
+        ADD_WORDS(arena, &clang.words, "-Xclang", "-dependency-file", "-Xclang", job->depfile,
+                  "-Xclang", "-MT", "-Xclang", "device", "-Xclang", "-sys-header-deps");
+    words_add_list(arena, &clang.words, job->user_flags);
+    ADD_WORDS(arena, &clang.words, "-c", "-emit-llvm", job->source, "-o", job->bitcode);
+    return process_run(tools->shop, &clang);
+}
+
+const char *clang_level(const word_list *flags) {
+    const char *level = NULL;
+    for (uint32_t i = 0; i < flags->count; i++)
+        if (text_starts_with(flags->items[i], "-O"))
+            level = flags->items[i] + 2;
+    return level;
+}
+
+void clang_add_llc_flags(gcn_arena *arena, word_list *llc_flags, const word_list *flags) {
+    for (uint32_t i = 0; i < flags->count; i++) {
+        const char *flag = flags->items[i];
+        const char *value = i + 1 < flags->count ? flags->items[i + 1] : NULL;
+        if (value && strcmp(flag, "-mllvm") == 0)
+            GCN_PUSH(arena, llc_flags, flags->items[++i]);
+        else if (text_starts_with(flag, "-mllvm="))
+            GCN_PUSH(arena, llc_flags, flag + strlen("-mllvm="));
+        else if (value && strcmp(flag, "-target-feature") == 0)
+            GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-mattr=%s", flags->items[++i]));
+        else if (strcmp(flag, "-ffunction-sections") == 0 || strcmp(flag, "-fdata-sections") == 0)
+            GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-%s", flag + 2));
+    }
+}

@@ -1,0 +1,134 @@
+/* Finding the device library, and fitting an old one to a new clang.
+ *
+ * Clang no longer links hip.bc and oclc_daz_opt_*.bc, which the library of ROCm 5 needs. So it is
+ * given an overlay: links to the library's files, with those two merged into ockl.bc. */
+#include "llvm/device_library.h"
+
+#include "support/map.h"
+#include "system/cleanup.h"
+#include "system/files.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct overlay {
+    workshop *shop;
+    const char *library, *linker;
+    const char *parts[3]; /* of its ockl.bc */
+} overlay;
+
+static const char *inside(gcn_arena *arena, const char *folder, const char *name) {
+    return gcn_arena_format(arena, "%s/%s", folder, name);
+}
+
+static word_list paths_matching(gcn_arena *arena, const char *pattern) {
+    word_list paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            GCN_PUSH(arena, &paths, gcn_arena_format(arena, "%s", found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
+}
+
+const char *device_library_require(workshop *shop) {
+    gcn_arena *arena = shop->arena;
+    word_list folders = {0};
+    word_list packaged = paths_matching(arena, "/usr/lib*/*/amdgcn/bitcode");
+    ADD_WORDS(arena, &folders, environment_or("HIP_DEVICE_LIB_PATH", NULL),
+              inside(arena, environment_or("ROCM_PATH", "/opt/rocm"), "amdgcn/bitcode"));
+    words_add_list(arena, &folders, &packaged);
+    for (uint32_t i = 0; i < folders.count; i++)
+        if (file_exists(inside(arena, folders.items[i], "ockl.bc")))
+            return path_resolved(arena, folders.items[i]);
+    gcn_fail(shop->context, gcn_nowhere(),
+             "cannot find the device library: install the package rocm-device-libs or set "
+             "HIP_DEVICE_LIB_PATH; a kernel without built-ins compiles with '-- -nogpulib'");
+    return NULL;
+}
+
+static uint64_t hash_file(uint64_t hash, const char *path) {
+    struct stat file = {0};
+    stat(path, &file);
+    hash = hash_mix(hash, hash_bytes(path, strlen(path)));
+    return hash_mix(hash_mix(hash, (uint64_t)file.st_size), (uint64_t)file.st_mtime);
+}
+
+static gcn_status fill(const overlay *self, const char *folder) {
+    gcn_arena *arena = self->shop->arena;
+    word_list files = paths_matching(arena, inside(arena, self->library, "*.bc"));
+    for (uint32_t i = 0; i < files.count; i++) {
+        const char *name = path_name(files.items[i]);
+        if (strcmp(name, "ockl.bc") != 0 && symlink(files.items[i], inside(arena, folder, name)))
+            return gcn_fail(self->shop->context, gcn_nowhere(), "cannot write in '%s': %s", folder,
+                            strerror(errno));
+    }
+    /* Without --override, llvm-link drops the functions that nothing calls yet. */
+    process link = {0};
+    ADD_WORDS(arena, &link.words, self->linker, self->parts[0]);
+    for (size_t i = 0; i < GCN_COUNT_OF(self->parts); i++)
+        ADD_WORDS(arena, &link.words, "--override", self->parts[i]);
+    ADD_WORDS(arena, &link.words, "-o", inside(arena, folder, "ockl.bc"));
+    return process_run(self->shop, &link);
+}
+
+/* Named after all that it is made from, so that it is never stale. NULL if there is no cache. */
+static const char *cached_path(const overlay *self) {
+    gcn_arena *arena = self->shop->arena;
+    const char *home = environment_or("HOME", NULL);
+    const char *cache =
+        environment_or("XDG_CACHE_HOME", home ? inside(arena, home, ".cache") : NULL);
+    uint64_t hash = hash_file(0, path_resolved(arena, self->linker));
+    for (size_t i = 0; i < GCN_COUNT_OF(self->parts); i++)
+        hash = hash_file(hash, self->parts[i]);
+    return cache ? gcn_arena_format(arena, "%s/gcnpipe/device-library-%016" PRIx64, cache, hash)
+                 : NULL;
+}
+
+/* It is built under another name and renamed, so that no one sees it half made. If another run has
+ * been quicker, the renaming fails and that one's serves. */
+static const char *prepare(const overlay *self) {
+    gcn_arena *arena = self->shop->arena;
+    const char *cached = cached_path(self);
+    if (cached && file_exists(inside(arena, cached, "ockl.bc")))
+        return cached;
+    char *draft = cached ? gcn_arena_format(arena, "%s-XXXXXX", cached) : NULL;
+    if (draft && folder_create(arena, path_folder(arena, draft)) && mkdtemp(draft)) {
+        cleanup_track_path(draft);
+        gcn_status status = fill(self, draft);
+        bool placed = status == GCN_OK && rename(draft, cached) == 0;
+        cleanup_remove_path(draft);
+        if (status != GCN_OK)
+            return NULL;
+        if (placed || file_exists(inside(arena, cached, "ockl.bc")))
+            return cached;
+    }
+    const char *own = workshop_path(self->shop, "device-library");
+    return own && folder_create(arena, own) && fill(self, own) == GCN_OK ? own : NULL;
+}
+
+gcn_status device_library_add_flags(word_list *flags, toolchain *tools, bool flushes_denormals) {
+    gcn_arena *arena = tools->shop->arena;
+    const char *folder = device_library_require(tools->shop);
+    if (folder && !file_exists(inside(arena, folder, "oclc_abi_version_600.bc"))) {
+        const char *denormals = flushes_denormals ? "oclc_daz_opt_on.bc" : "oclc_daz_opt_off.bc";
+        overlay old = {tools->shop,
+                       folder,
+                       toolchain_require(tools, TOOL_BITCODE_LINKER),
+                       {inside(arena, folder, "hip.bc"), inside(arena, folder, "ockl.bc"),
+                        inside(arena, folder, denormals)}};
+        folder = old.linker ? prepare(&old) : NULL;
+        ADD_WORDS(arena, flags, "-mcode-object-version=4");
+    }
+    if (!folder)
+        return GCN_FAILED;
+    const char *flag = gcn_arena_format(arena, "--rocm-device-lib-path=%s", folder);
+    ADD_WORDS(arena, flags, flag);
+    return GCN_OK;
+}

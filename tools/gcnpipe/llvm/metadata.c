@@ -1,0 +1,104 @@
+/* Metadata in general, and in assembly. There it is edited in place, so the rest stays as it is. */
+#include "llvm/metadata_formats.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const key_names[METADATA_KEYS] = {
+    [METADATA_VECTORS] = ".vgpr_count",
+    [METADATA_AGPRS] = ".agpr_count",
+    [METADATA_SGPRS] = ".sgpr_count",
+    [METADATA_VGPR_SPILLS] = ".vgpr_spill_count",
+    [METADATA_SGPR_SPILLS] = ".sgpr_spill_count",
+    [METADATA_SCRATCH] = ".private_segment_fixed_size",
+    [METADATA_LDS] = ".group_segment_fixed_size",
+    [METADATA_MAX_WORKGROUP] = ".max_flat_workgroup_size",
+};
+
+metadata_key metadata_key_named(const char *name, size_t length) {
+    metadata_key key = 0;
+    while (key < METADATA_KEYS &&
+           (strlen(key_names[key]) != length || memcmp(key_names[key], name, length) != 0))
+        key++;
+    return key;
+}
+
+static int by_offset(const void *a, const void *b) {
+    size_t first = ((const metadata_number *)a)->offset;
+    size_t second = ((const metadata_number *)b)->offset;
+    return (first > second) - (first < second);
+}
+
+void metadata_respell(text_buffer *out, blob code, size_t begin, size_t end,
+                      const kernel_list *kernels, void (*spell)(text_buffer *out, int64_t value)) {
+    for (uint32_t i = 0; i < kernels->count; i++) {
+        kernel_metadata kernel = kernels->items[i];
+        qsort(kernel.numbers, METADATA_KEYS, sizeof(metadata_number), by_offset);
+        for (const metadata_number *number = kernel.numbers;
+             number < kernel.numbers + METADATA_KEYS; number++) {
+            if (!number->length)
+                continue;
+            text_append(out, code.bytes + begin, number->offset - begin);
+            spell(out, number->value);
+            begin = number->offset + number->length;
+        }
+    }
+    text_append(out, code.bytes + begin, end - begin);
+}
+
+/* llc quotes a name that is not a plain word, and tags one that looks like a number. */
+static const char *read_name(gcn_arena *arena, const char *value) {
+    if (text_starts_with(value, "!str "))
+        value += strlen("!str ");
+    const char *end = value + strcspn(value, "\n");
+    if (*value != '\'' && *value != '"')
+        return gcn_arena_string(arena, value, (size_t)(end - value));
+    const char escape = *value == '"' ? '\\' : '\'';
+    text_buffer name = {.arena = arena};
+    for (value++; value < end - 1; value++) {
+        value += *value == escape;
+        text_add_char(&name, *value);
+    }
+    return text_string(&name);
+}
+
+static void read_field(kernel_metadata *kernel, gcn_arena *arena, blob code, const char *field) {
+    size_t key_length = strcspn(field, ":\n");
+    const char *value = field + key_length + strspn(field + key_length, ": ");
+    metadata_key key = metadata_key_named(field, key_length);
+    if (key < METADATA_KEYS)
+        kernel->numbers[key] =
+            (metadata_number){(uint32_t)strtoul(value, NULL, 10), (size_t)(value - code.bytes),
+                              strspn(value, "0123456789")};
+    else if (text_starts_with(field, ".name:"))
+        kernel->name = read_name(arena, value);
+}
+
+static kernel_list read_assembly(gcn_arena *arena, blob code) {
+    static const char heading[] = "\namdhsa.kernels:\n";
+    kernel_list kernels = {0};
+    const char *line = strstr(code.bytes, heading);
+    for (line = line ? line + strlen(heading) : ""; *line == ' '; line += strspn(line, "\n")) {
+        bool opens = text_starts_with(line, "  - .");
+        if (opens)
+            GCN_PUSH(arena, &kernels, (kernel_metadata){.name = ""});
+        if (opens || (kernels.count && text_starts_with(line, "    .")))
+            read_field(&kernels.items[kernels.count - 1], arena, code, strchr(line, '.'));
+        line += strcspn(line, "\n");
+    }
+    return kernels;
+}
+
+kernel_list metadata_read(gcn_arena *arena, blob code) {
+    return text_starts_with(code.bytes, ELFMAG) ? metadata_read_note(arena, code)
+                                                : read_assembly(arena, code);
+}
+
+blob metadata_write(gcn_arena *arena, blob code, const kernel_list *kernels) {
+    if (text_starts_with(code.bytes, ELFMAG))
+        return metadata_write_note(arena, code, kernels);
+    text_buffer text = {.arena = arena};
+    metadata_respell(&text, code, 0, code.length, kernels, text_add_int);
+    return (blob){text_string(&text), text.length};
+}

@@ -1,0 +1,36 @@
+/* The kernels' entries in the metadata of assembly, a relocatable object or a code object. */
+#ifndef GCN_CLI_METADATA_H
+#define GCN_CLI_METADATA_H
+
+#include "system/files.h"
+
+typedef enum metadata_key {
+    METADATA_VECTORS, /* VGPRs and AGPRs together */
+    METADATA_AGPRS,
+    METADATA_SGPRS,
+    METADATA_VGPR_SPILLS,
+    METADATA_SGPR_SPILLS,
+    METADATA_SCRATCH,
+    METADATA_LDS,
+    METADATA_MAX_WORKGROUP,
+    METADATA_KEYS
+} metadata_key;
+
+typedef struct metadata_number {
+    uint32_t value;
+    size_t offset, length; /* of its spelling in the code; length 0 if it is absent */
+} metadata_number;
+
+typedef struct kernel_metadata {
+    const char *name;
+    metadata_number numbers[METADATA_KEYS];
+} kernel_metadata;
+
+typedef GCN_VECTOR(kernel_metadata) kernel_list;
+
+/* Code without metadata, or whose metadata is damaged, has no kernels. */
+kernel_list metadata_read(gcn_arena *arena, blob code);
+/* A copy of assembly or a relocatable object with the values that its `kernels` have now. */
+blob metadata_write(gcn_arena *arena, blob code, const kernel_list *kernels);
+
+#endif
