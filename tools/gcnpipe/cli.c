@@ -56,9 +56,10 @@ static void refuse_long_option(const cli *self, const char *word, const struct o
 
 int cli_next_option(const cli *self, int argc, char **argv, const char *letters,
                     const struct option *options) {
-    int first = optind;
-    int found =
-        getopt_long(argc, argv, gcn_arena_format(self->arena, ":%s", letters), options, NULL);
+    const int first = optind;
+    const int ordering = *letters == '-'; /* that mark must stay ahead of the colon */
+    letters = gcn_arena_format(self->arena, "%.*s:%s", ordering, letters, letters + ordering);
+    int found = getopt_long(argc, argv, letters, options, NULL);
     if (found != '?' && found != ':')
         return found;
     const char *word = argv[optind - 1];

@@ -7,9 +7,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &occupancy_command,
-    &passes_command,
-    &targets_command,
+    &occupancy_command, &run_command, &passes_command, &targets_command, &doctor_command,
 };
 
 typedef struct invocation {

@@ -1,0 +1,30 @@
+/* Who calls whom in final code, and what each function costs together with its callees. */
+#ifndef GCN_CLI_CALL_GRAPH_H
+#define GCN_CLI_CALL_GRAPH_H
+
+#include <gcnpipe/analysis.h>
+#include <gcnpipe/module.h>
+
+typedef struct call {
+    uint32_t callee;  /* GCN_NONE for an indirect call, or one to another module */
+    double frequency; /* for one run of the caller */
+} call;
+
+typedef struct call_node {
+    gcn_function *fn;
+    GCN_VECTOR(call) calls;
+    bool is_called;
+    /* With callees. Spills and instructions are the function's own, as in LLVM's metadata. */
+    gcn_usage usage;
+    uint32_t all_vgpr_spills, all_sgpr_spills;
+    gcn_cost cost;
+} call_node;
+
+/* One node per function, in the module's order. */
+gcn_status call_graph_build(call_node **out, gcn_context *context, gcn_arena *arena,
+                            gcn_module *module, uint32_t jobs);
+
+/* The occupancy of `usage` under the work-group size and attribute of `limits`. */
+gcn_occupancy occupancy_within(const gcn_target *target, gcn_demand limits, const gcn_usage *usage);
+
+#endif

@@ -1,0 +1,190 @@
+/* Opening a compilation, and its course from input to product. */
+#include "compile/steps.h"
+#include "llvm/clang.h"
+
+#include <string.h>
+
+static bool is_source(file_kind kind) {
+    return kind == FILE_OPENCL || kind == FILE_HIP;
+}
+
+/* A wrong name is bad usage on the command line, and bad input in a pipeline. */
+static exit_status refuse_name(const compilation *self, const cli *caller, bool on_command_line,
+                               const char *message) {
+    if (on_command_line)
+        return cli_usage_error(caller, "%s", message);
+    return cli_exit_status(gcn_fail(self->context, gcn_nowhere(), "%s", message));
+}
+
+static exit_status settle_input(compilation *self, const cli *caller) {
+    const char *given = self->options->input;
+    self->input = given ? given : pipeline_input(self->pipeline);
+    if (!self->input)
+        return cli_usage_error(caller, "no input: name one here, or with `input` in the pipeline");
+    self->input_kind = file_kind_of(self->input);
+    if (self->input_kind == FILE_UNKNOWN || self->input_kind > FILE_MIR)
+        return refuse_name(self, caller, given,
+                           gcn_arena_format(self->arena,
+                                            "the input '%s' is not .cl, .hip, .ll, .bc or .mir",
+                                            self->input));
+    if (self->options->clang_flags.count && !is_source(self->input_kind))
+        gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
+                   "the flags after '--' are for clang, which '%s' does not need", self->input);
+    return EXIT_DONE;
+}
+
+static exit_status settle_output(compilation *self, const cli *caller) {
+    const char *given = self->options->output;
+    self->output = given ? given : pipeline_output(self->pipeline);
+    self->output_kind = self->options->output_kind;
+    if (self->output_kind != FILE_UNKNOWN)
+        return EXIT_DONE;
+    if (!self->output)
+        return cli_usage_error(caller, "no output: name one with -o, or with `output` in the "
+                                       "pipeline");
+    self->output_kind = file_kind_of(self->output);
+    if (self->output_kind < FILE_MIR)
+        return refuse_name(self, caller, given,
+                           gcn_arena_format(self->arena,
+                                            "the output '%s' is not .mir, .s, .o or .hsaco",
+                                            self->output));
+    return EXIT_DONE;
+}
+
+/* Reads the input far enough to know what it was compiled for. */
+static gcn_status inspect_input(target_id *built_for, compilation *self) {
+    *built_for = (target_id){.offset = GCN_NONE};
+    if (self->input_kind == FILE_MIR || self->input_kind == FILE_IR_TEXT) {
+        if (gcn_source_read(&self->source, self->context, self->arena, self->input,
+                            GCN_MIR_SIZE_LIMIT) != GCN_OK)
+            return GCN_FAILED;
+        *built_for = target_id_of_text(self->arena, self->source->text);
+        return GCN_OK;
+    }
+    blob content;
+    if (file_read(&content, self->context, self->arena, self->input) != GCN_OK)
+        return GCN_FAILED;
+    if (self->input_kind == FILE_BITCODE)
+        *built_for = target_id_of_bitcode(self->arena, content);
+    return GCN_OK;
+}
+
+static gcn_location place_in_input(const compilation *self, uint32_t offset) {
+    if (self->source)
+        return gcn_at(self->source, offset);
+    gcn_source *whole = GCN_NEW(self->arena, gcn_source, 1);
+    *whole = (gcn_source){.path = self->input, .text = ""};
+    return gcn_at(whole, GCN_NONE);
+}
+
+static gcn_status settle_target(compilation *self) {
+    target_id built_for;
+    if (inspect_input(&built_for, self) != GCN_OK)
+        return GCN_FAILED;
+    const char *wanted =
+        self->options->target ? self->options->target : pipeline_target(self->pipeline);
+    if (!wanted && !built_for.processor)
+        return gcn_fail(self->context, place_in_input(self, GCN_NONE),
+                        "no target: the input has no target-cpu, so give --target or put `target` "
+                        "in the pipeline");
+    wanted = wanted ? wanted : built_for.processor;
+    if (gcn_target_load(&self->target, self->context, wanted) != GCN_OK)
+        return GCN_FAILED;
+
+    const char *features = wanted + strlen(wanted) - strlen(path_name(wanted));
+    features += strcspn(features, ":");
+    self->target_id = (target_id){.processor = self->target->name};
+    target_id_add_features(&self->target_id, features);
+    if (!target_id_merge(&self->target_id, &built_for))
+        return gcn_fail(self->context, place_in_input(self, built_for.offset),
+                        "the input's target-cpu is %s, which conflicts with the target %s",
+                        target_id_format(self->arena, &built_for), wanted);
+    /* Again, now with the features that the input has added. */
+    return gcn_target_load(&self->target, self->context,
+                           gcn_arena_format(self->arena, "%.*s%s", (int)(features - wanted), wanted,
+                                            target_id_suffix(self->arena, &self->target_id)));
+}
+
+static void set_up_llc(compilation *self) {
+    const compile_options *options = self->options;
+    self->llc = (llc_setup){&self->tools, &self->target_id, options->level, {0}};
+    if (is_source(self->input_kind)) {
+        const char *clangs = clang_level(&options->clang_flags);
+        self->llc.level = clangs ? clangs : options->level ? options->level : "3";
+        clang_add_llc_flags(self->arena, &self->llc.flags, &options->clang_flags);
+    }
+    words_add_list(self->arena, &self->llc.flags, &options->llc_flags);
+}
+
+static void initialise(compilation *self, gcn_context *context, const compile_options *options) {
+    gcn_arena *arena = gcn_arena_create(NULL);
+    *self = (compilation){
+        .options = options,
+        .context = context,
+        .arena = arena,
+        .shop = {.context = context,
+                 .arena = arena,
+                 .verbose = options->verbose,
+                 .timeout = options->timeout},
+        .tools = {.shop = &self->shop, .wish = options->llvm},
+        .dependencies = {.arena = arena},
+    };
+    progress_start(&self->shop.progress, !options->quiet && cli_is_terminal(stderr));
+    for (uint32_t i = 0; i < options->plugin_dirs.count; i++)
+        gcn_context_add_plugin_dir(context, options->plugin_dirs.items[i]);
+}
+
+exit_status compilation_open(compilation *out, const cli *self, gcn_context *context,
+                             const compile_options *options) {
+    initialise(out, context, options);
+    pipeline_settings settings = {words_terminated(out->arena, &options->defines)};
+    if (pipeline_open(&out->pipeline, context, options->pipeline, &settings) != GCN_OK)
+        return EXIT_BAD_INPUT;
+    exit_status status = settle_input(out, self);
+    if (status == EXIT_DONE && options->output)
+        status = settle_output(out, self);
+    if (status != EXIT_DONE)
+        return status;
+    if (settle_target(out) != GCN_OK || pipeline_bind(out->pipeline, out->target) != GCN_OK)
+        return EXIT_BAD_INPUT;
+    /* The pipeline's own output may depend on the target. */
+    if (!options->output && (status = settle_output(out, self)) != EXIT_DONE)
+        return status;
+    set_up_llc(out);
+    return cli_exit_status(plan_stages(out));
+}
+
+static gcn_status emit_mir(compilation *self) {
+    if (self->ours.file.at < self->end &&
+        program_advance(self, &self->ours, self->end, 0) != GCN_OK)
+        return GCN_FAILED;
+    if (program_load(self, &self->ours) != GCN_OK)
+        return GCN_FAILED;
+    self->result = self->ours.module;
+    self->product =
+        module_text(self->arena, self->result, self->options->simplify ? GCN_PRINT_SIMPLIFY : 0);
+    return GCN_OK;
+}
+
+gcn_status compilation_run(compilation *self) {
+    if (prepare_input(self) != GCN_OK || start_baseline(self) != GCN_OK ||
+        run_stages(self) != GCN_OK ||
+        (self->output_kind == FILE_MIR ? emit_mir(self) : emit_code(self)) != GCN_OK)
+        return GCN_FAILED;
+    for (const char *const *file = pipeline_files(self->pipeline); *file; file++)
+        depfile_add(&self->dependencies, *file);
+    if (!pipeline_has_expectations(self->pipeline))
+        return GCN_OK;
+    return pipeline_check_expectations(self->pipeline, self->result, self->result_usage,
+                                       !self->options->expectations_may_miss);
+}
+
+void compilation_close(compilation *self) {
+    process_stop(&self->baseline_run.process);
+    workshop_close(&self->shop);
+    program_release(&self->ours);
+    program_release(&self->baseline);
+    program_release(&self->mixed);
+    pipeline_free(self->pipeline);
+    gcn_arena_free(self->arena);
+}

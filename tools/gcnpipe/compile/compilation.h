@@ -1,0 +1,80 @@
+/* One input's way through a pipeline and LLVM: open, run, read the results, close. */
+#ifndef GCN_CLI_COMPILATION_H
+#define GCN_CLI_COMPILATION_H
+
+#include "compile/options.h"
+#include "system/depfile.h"
+#include "llvm/llc.h"
+
+#include <jansson.h>
+
+/* A module at some cut: in a file, in memory, or both. */
+typedef struct program {
+    llc_file file;      /* its path is NULL if the module has changed since */
+    gcn_module *module; /* NULL if the file has not been read */
+    const gcn_source *source;
+    gcn_arena *arena; /* holds the source */
+} program;
+
+/* What has become of one function. */
+typedef struct outcome {
+    const char *name;
+    bool given_up;   /* left to LLVM, by request or because a pass has failed */
+    bool fallback;   /* the output has llc's own code for it */
+    bool is_emitted; /* a kernel in the output's metadata, so `emitted` is known */
+    bool has_baseline;
+    gcn_usage emitted, baseline; /* both count callees */
+    gcn_demand limits;           /* work-group size and attribute, for its occupancy */
+} outcome;
+
+typedef struct compilation {
+    const compile_options *options;
+    gcn_context *context;
+    gcn_arena *arena;
+
+    /* Settled when it is opened. */
+    pipeline *pipeline;
+    const gcn_target *target;
+    target_id target_id;
+    const char *input, *output; /* the output may be NULL if its kind is given */
+    file_kind input_kind, output_kind;
+    const gcn_source *source; /* of an input in MIR or IR text */
+    cut start, end;           /* of the input, and of an output in MIR */
+    bool runs[STAGE_COUNT];
+    bool compares; /* with llc's own code, to keep the better */
+
+    workshop shop;
+    toolchain tools;
+    llc_setup llc;
+    program ours, baseline, mixed;
+    llc_file original;
+    llc_run baseline_run;
+
+    /* Results. */
+    blob product; /* the output's bytes, which the caller writes */
+    GCN_VECTOR(outcome *) outcomes;
+    name_map outcomes_by_name;
+    depfile dependencies;
+    /* The output as a module: the MIR itself, or the final MIR of emitted code. The latter costs an
+     * llc run, so it is NULL unless `wants_result` or an `expect` asks for it. */
+    gcn_module *result;
+    const gcn_usage *result_usage; /* per function of emitted code, callees counted; or NULL */
+} compilation;
+
+/* Reads and checks the pipeline, and settles input, output and target. Close it whatever this
+ * returns. `options` must outlive it, and the context serves no other pipeline. */
+exit_status compilation_open(compilation *out, const cli *self, gcn_context *context,
+                             const compile_options *options);
+/* Compiles, and judges the top-level `expect`s. */
+gcn_status compilation_run(compilation *self);
+void compilation_close(compilation *self);
+
+/* On standard error: what the options ask for of the closing table and the times. */
+void compilation_print_summary(const compilation *self);
+
+/* The object of --stats, to which each compilation adds. */
+json_t *statistics_create(void);
+void statistics_add(json_t *statistics, const compilation *self);
+gcn_status statistics_write(json_t *statistics, gcn_context *context, const char *path);
+
+#endif

@@ -1,0 +1,56 @@
+/* What the user asks of one compilation, and the command-line options that say it. */
+#ifndef GCN_CLI_OPTIONS_H
+#define GCN_CLI_OPTIONS_H
+
+#include "cli.h"
+#include "pipeline.h"
+#include "system/words.h"
+
+typedef enum file_kind {
+    FILE_UNKNOWN,
+    FILE_OPENCL,
+    FILE_HIP,
+    FILE_IR_TEXT,
+    FILE_BITCODE,
+    FILE_MIR,
+    FILE_ASSEMBLY,
+    FILE_OBJECT,
+    FILE_CODE_OBJECT
+} file_kind;
+
+/* By its extension; "-" is MIR. */
+file_kind file_kind_of(const char *path);
+
+typedef struct compile_hooks {
+    void (*before_stage)(stage_kind stage, gcn_module *module, void *data);
+    /* After each pass whose result is kept, in order for one function, on any thread. */
+    void (*after_pass)(gcn_function *fn, uint32_t index, const char *pass, void *data);
+    void *data;
+} compile_hooks;
+
+typedef struct compile_options {
+    const char *pipeline;
+    const char *input, *output, *target; /* NULL: as the pipeline says */
+    file_kind output_kind;               /* FILE_UNKNOWN: by the output's name */
+    const char *input_name;              /* for messages, if the input is a temporary file */
+    stage_kind from, to;                 /* STAGE_COUNT: not given */
+    word_list defines, plugin_dirs, llc_flags, clang_flags, print_after, left_to_llvm;
+    const char *llvm, *level;
+    const char *temps_dir, *stats, *depfile;
+    uint32_t jobs, timeout;
+    bool check, fallback, simplify, verbose, quiet, time_passes;
+    bool expectations_may_miss; /* one that matches no function passes */
+    bool wants_result;          /* see compilation.result */
+    compile_hooks hooks;
+} compile_options;
+
+compile_options compile_options_default(void);
+
+/* Reads the options before any "--" into `options`, with the operands among them into `operands`
+ * and the words after it into `rest`. Returns false after a usage error. */
+bool compile_options_parse(compile_options *options, word_list *operands, word_list *rest,
+                           cli *self, int argc, char **argv);
+
+extern const char compile_options_help[];
+
+#endif

@@ -1,0 +1,85 @@
+/* The JSON of --stats. */
+#include "compile/compilation.h"
+#include "system/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A symbol may hold any bytes, and JSON only UTF-8. */
+static json_t *text_value(gcn_arena *arena, const char *text) {
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    char *ascii = gcn_arena_string(arena, text, strlen(text));
+    for (char *at = ascii; *at; at++)
+        if ((unsigned char)*at > 127)
+            *at = '?';
+    return json_string(ascii);
+}
+
+static json_t *figures_of(const gcn_usage *usage) {
+    return json_pack("{sI sI sI sI sI sI sI}", "occupancy", (json_int_t)usage->occupancy.waves.max,
+                     "vgprs", (json_int_t)usage->vgprs, "agprs", (json_int_t)usage->agprs, "sgprs",
+                     (json_int_t)usage->sgprs, "vgpr_spills", (json_int_t)usage->vgpr_spills,
+                     "sgpr_spills", (json_int_t)usage->sgpr_spills, "scratch",
+                     (json_int_t)usage->scratch);
+}
+
+static json_t *entry_of(const compilation *self, const outcome *function) {
+    return json_pack("{so ss sb so* so*}", "name", text_value(self->arena, function->name),
+                     "target", self->target->name, "fallback",
+                     function->fallback || function->given_up, "emitted",
+                     function->is_emitted ? figures_of(&function->emitted) : NULL, "llc",
+                     function->has_baseline ? figures_of(&function->baseline) : NULL);
+}
+
+json_t *statistics_create(void) {
+    return json_pack("{s[] s[] s[]}", "functions", "passes", "analyses");
+}
+
+void statistics_add(json_t *statistics, const compilation *self) {
+    for (uint32_t i = 0; i < self->outcomes.count; i++)
+        json_array_append_new(json_object_get(statistics, "functions"),
+                              entry_of(self, self->outcomes.items[i]));
+    const gcn_statistic *totals = NULL;
+    const uint32_t count = gcn_context_statistics(self->context, self->arena, &totals);
+    for (const gcn_statistic *total = totals; total < totals + count; total++) {
+        json_t *name = text_value(self->arena, total->name);
+        const json_int_t computed = (json_int_t)total->computed;
+        if (total->is_analysis)
+            json_array_append_new(json_object_get(statistics, "analyses"),
+                                  json_pack("{so sI sI}", "name", name, "computed", computed,
+                                            "reused", (json_int_t)total->reused));
+        else
+            json_array_append_new(
+                json_object_get(statistics, "passes"),
+                json_pack("{so sf sI}", "name", name, "seconds", total->seconds, "runs", computed));
+    }
+}
+
+/* Of this process alone: getrusage would count what its parent had before the exec. */
+static json_int_t peak_bytes(void) {
+    static const char key[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "re");
+    json_int_t kibibytes = 0;
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (text_starts_with(line, key))
+            kibibytes = strtoll(line + strlen(key), NULL, 10);
+    if (status)
+        fclose(status);
+    return kibibytes * 1024;
+}
+
+gcn_status statistics_write(json_t *statistics, gcn_context *context, const char *path) {
+    gcn_arena *arena = gcn_arena_create(NULL);
+    json_object_set_new(statistics, "peak_bytes", json_integer(peak_bytes()));
+    output_file file;
+    gcn_status status = output_open(&file, context, arena, path);
+    if (status == GCN_OK) {
+        json_dumpf(statistics, file.stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+        fputc('\n', file.stream);
+        status = output_commit(&file);
+    }
+    gcn_arena_free(arena);
+    return status;
+}
