@@ -22,9 +22,12 @@ struct mir_module_text {
     slice ir;
 };
 
+/* A register that is listed has an entry or a line. */
 typedef struct mir_vreg_text {
-    const tree_node *entry; /* under "registers", or NULL */
-    const char *bank;       /* what a register with no class has in its place: "_", "vgpr" */
+    const tree_node *entry;
+    slice line; /* a register_line */
+    const gcn_class *line_class;
+    const char *bank; /* what a register with no class has in its place: "_", "vgpr" */
 } mir_vreg_text;
 
 typedef struct mir_block_text {
@@ -37,7 +40,8 @@ typedef struct mir_block_text {
 /* The arrays are by id. What passes have added lies beyond their ends. */
 struct mir_document {
     const tree_node *keys; /* all but the body */
-    GCN_VECTOR(mir_vreg_text) vregs;
+    mir_vreg_text *vregs;
+    uint32_t num_vregs;
     GCN_VECTOR(mir_block_text) blocks;
     GCN_VECTOR(const tree_node *) frame; /* entries under "fixedStack" and "stack" */
     bool names_vregs;                    /* an instruction did, when it was read */

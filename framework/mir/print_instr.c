@@ -22,7 +22,7 @@ const char *class_name(const printer *self, uint32_t vreg) {
     const gcn_class *reg_class = self->fn->body.vregs.items[vreg].reg_class;
     if (reg_class)
         return reg_class->name;
-    return vreg < self->document->vregs.count ? self->document->vregs.items[vreg].bank : "_";
+    return vreg < self->document->num_vregs ? self->document->vregs[vreg].bank : "_";
 }
 
 /* Units that make no register can come from a faulty pass; its messages must still name them. */

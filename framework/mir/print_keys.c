@@ -1,5 +1,6 @@
 /* The keys of a function's document: those that were read, brought up to date with the code. */
 #include "mir/printer.h"
+#include "mir/register_line.h"
 
 #include <inttypes.h>
 
@@ -73,61 +74,95 @@ static bool is_allocated(const printer *self) {
     return self->document->names_vregs && !self->names_vregs;
 }
 
+static mir_vreg_text vreg_text(const printer *self, uint32_t id) {
+    return id < self->document->num_vregs ? self->document->vregs[id] : (mir_vreg_text){0};
+}
+
 /* llc numbers registers in the order of their first mention, the list included. So one that the
  * input did not list is left out too, unless that order stays the same. */
 static void choose_listed_vregs(printer *self) {
     bool list_all = self->complete;
     for (uint32_t id = 0; !is_allocated(self) && id < gcn_function_num_vregs(self->fn); id++) {
-        const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
-        bool was_read = id < self->document->vregs.count;
-        bool named = self->vreg_uses[id] & VREG_NAMED;
-        list_all &= !vreg->name;
-        if (!vreg->name && (was_read ? list_all || self->document->vregs.items[id].entry : named))
+        mir_vreg_text text = vreg_text(self, id);
+        bool has_name = gcn_function_vreg(self->fn, id)->name != NULL;
+        list_all &= !has_name;
+        bool listed = id < self->document->num_vregs ? list_all || text.entry || text.line.length
+                                                     : self->vreg_uses[id] & VREG_NAMED;
+        if (listed && !has_name)
             self->vreg_uses[id] |= VREG_LISTED;
     }
 }
 
+/* Neighbours in the source share a node. */
+static void add_lines(printer *self, tree_node *list, slice lines) {
+    tree_node *last = list->last;
+    if (!last || last->kind != TREE_LINES || last->text + last->length != lines.text) {
+        last = tree_add(list, tree_new(self->arena, TREE_LINES, NULL));
+        last->text = lines.text;
+    }
+    last->length += lines.length;
+}
+
+static void add_register(printer *self, tree_node *list, uint32_t id) {
+    const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
+    mir_vreg_text text = vreg_text(self, id);
+    if (text.line.length && text.line_class == vreg->reg_class && !self->simplify) {
+        add_lines(self, list, text.line);
+        return;
+    }
+    if (text.line.length) {
+        register_line line = register_line_parse(text.line.text);
+        text.entry = register_line_tree(self->arena, &line);
+    }
+    tree_node current = {.kind = TREE_MAPPING};
+    add_number(self, &current, "id", vreg->number);
+    tree_add_scalar(self->arena, &current, "class", class_name(self, id), false);
+    if (!text.entry && (vreg->flags & GCN_VREG_WHOLE_WAVE) &&
+        gcn_function_llvm_version(self->fn) >= MIR_FIRST_LLVM_WITH_VREG_FLAGS) {
+        tree_node *flags = tree_add(&current, tree_new(self->arena, TREE_SEQUENCE, "flags"));
+        tree_add_scalar(self->arena, flags, NULL, "WWM_REG", false);
+    }
+    add_entry(self, list, mir_register_keys, &current, text.entry);
+}
+
 static tree_node *register_list(printer *self) {
     tree_node *list = tree_new(self->arena, TREE_SEQUENCE, "registers");
-    for (uint32_t id = 0; id < gcn_function_num_vregs(self->fn); id++) {
-        if (!(self->vreg_uses[id] & VREG_LISTED))
-            continue;
-        const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
-        const tree_node *given =
-            id < self->document->vregs.count ? self->document->vregs.items[id].entry : NULL;
-        tree_node current = {.kind = TREE_MAPPING};
-        if (!given)
-            add_number(self, &current, "id", vreg->number);
-        tree_add_scalar(self->arena, &current, "class", class_name(self, id), false);
-        if (!given && (vreg->flags & GCN_VREG_WHOLE_WAVE) &&
-            gcn_function_llvm_version(self->fn) >= MIR_FIRST_LLVM_WITH_VREG_FLAGS) {
-            tree_node *flags = tree_add(&current, tree_new(self->arena, TREE_SEQUENCE, "flags"));
-            tree_add_scalar(self->arena, flags, NULL, "WWM_REG", false);
-        }
-        add_entry(self, list, mir_register_keys, &current, given);
-    }
+    for (uint32_t id = 0; id < gcn_function_num_vregs(self->fn); id++)
+        if (self->vreg_uses[id] & VREG_LISTED)
+            add_register(self, list, id);
     return list;
 }
 
-/* Whether llc can tell the class of the register that a text such as "%7" names. */
-static bool is_known_vreg(const printer *self, const char *text, const id_map *numbers) {
+/* GCN_NONE stands for every name, as in gcn_vreg. */
+static uint64_t livein_vreg_number(const tree_node *entry) {
+    const char *digits = after_prefix(tree_text(entry, "virtual-reg"), "%");
     uint64_t number = 0;
-    if (text[0] == '%' && after_number(text + 1, false, &number))
-        return id_map_get(numbers, number) != GCN_NONE;
-    return !is_allocated(self);
+    return digits && after_number(digits, false, &number) ? number : GCN_NONE;
 }
 
+/* The numbers that live-ins name, mapped to their registers if those are still printed. */
+static id_map printed_livein_vregs(printer *self, const tree_node *liveins) {
+    id_map wanted = {0};
+    id_map printed = {0};
+    for (const tree_node *entry = tree_first(liveins); entry; entry = entry->next)
+        id_map_put(&wanted, self->arena, livein_vreg_number(entry), 0);
+    for (uint32_t id = 0; wanted.count && id < gcn_function_num_vregs(self->fn); id++) {
+        uint32_t number = gcn_function_vreg(self->fn, id)->number;
+        if (self->vreg_uses[id] && id_map_get(&wanted, number) != GCN_NONE)
+            id_map_put(&printed, self->arena, number, id);
+    }
+    return printed;
+}
+
+/* llc refuses a live-in whose virtual register it finds no class for. */
 static tree_node *livein_list(printer *self) {
     tree_node *list = tree_new(self->arena, TREE_SEQUENCE, "liveins");
-    id_map numbers = {0};
-    for (uint32_t id = 0; id < gcn_function_num_vregs(self->fn); id++)
-        if (self->vreg_uses[id])
-            id_map_put(&numbers, self->arena, gcn_function_vreg(self->fn, id)->number, id);
-    for (const tree_node *given = tree_first(tree_find(self->document->keys, list->key)); given;
-         given = given->next) {
+    const tree_node *liveins = tree_find(self->document->keys, list->key);
+    id_map printed = printed_livein_vregs(self, liveins);
+    for (const tree_node *given = tree_first(liveins); given; given = given->next) {
         tree_node current = {.kind = TREE_MAPPING};
-        const char *vreg = tree_text(given, "virtual-reg");
-        if (*vreg && !is_known_vreg(self, vreg, &numbers))
+        if (*tree_text(given, "virtual-reg") &&
+            id_map_get(&printed, livein_vreg_number(given)) == GCN_NONE)
             tree_add_scalar(self->arena, &current, "virtual-reg", "", true);
         add_entry(self, list, mir_livein_keys, &current, given);
     }

@@ -6,7 +6,8 @@
 #include "support/parallel.h"
 
 typedef struct function_job {
-    slice lines, body;
+    slice lines;
+    document_parts parts;
     tree_node *keys;
     reader reader;
 } function_job;
@@ -50,13 +51,12 @@ static gcn_status run_jobs(module_reader *self, parallel_job *job) {
 static gcn_status parse_keys(uint32_t index, void *data) {
     function_job *job = (function_job *)data + index;
     scanner *scan = &job->reader.scan;
-    document_parts parts = split_document(scan, job->lines);
-    job->body = parts.body;
+    job->parts = split_document(scan, job->lines);
     job->keys = tree_new(scan->arena, TREE_MAPPING, NULL);
     job->keys->offset = (uint32_t)(job->lines.text - scan->source->text);
-    tree_read(scan, parts.before, job->keys);
-    if (parts.after.length)
-        tree_read(scan, parts.after, job->keys);
+    for (size_t i = 0; i < GCN_COUNT_OF(job->parts.yaml); i++)
+        if (job->parts.yaml[i].length)
+            tree_read(scan, job->parts.yaml[i], job->keys);
 
     const tree_node *name = tree_require(scan, job->keys, "name");
     const tree_node *second_body = tree_find(job->keys, "body");
@@ -73,7 +73,7 @@ static gcn_status parse_function(uint32_t index, void *data) {
     self->scratch = gcn_arena_create(self->scan.arena);
     self->document = GCN_NEW(self->scan.arena, mir_document, 1);
     self->document->keys = job->keys;
-    read_function(self, job->body);
+    read_function(self, job->parts.registers, job->parts.body);
     gcn_arena_free(self->scratch);
     return GCN_OK;
 }

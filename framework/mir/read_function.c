@@ -72,10 +72,10 @@ static void check_keys(reader *self) {
     }
 }
 
-void read_function(reader *self, slice body) {
+void read_function(reader *self, slice register_lines, slice body) {
     scanner *scan = &self->scan;
     check_keys(self);
-    read_register_list(self);
+    read_register_list(self, register_lines);
     read_frame_objects(self);
     read_info(self);
     read_local_metadata(self);

@@ -1,5 +1,6 @@
 /* Reading registers: the list under "registers", names, and register operands. */
 #include "mir/reader.h"
+#include "mir/register_line.h"
 
 enum { WIDEST_VREG = UINT8_MAX };
 
@@ -74,11 +75,16 @@ static uint32_t add_pending(reader *self, gcn_vreg vreg, const char *where) {
 }
 
 static uint32_t numbered_vreg(reader *self, uint32_t number, const char *where) {
+    if (number < self->num_dense_vregs)
+        return number;
     uint32_t id = id_map_get(&self->vreg_ids, number);
-    if (id == GCN_NONE) {
-        id = add_pending(self, (gcn_vreg){.number = number}, where);
+    if (id != GCN_NONE)
+        return id;
+    id = add_pending(self, (gcn_vreg){.number = number}, where);
+    if (id == number && id == self->num_dense_vregs)
+        self->num_dense_vregs++;
+    else
         id_map_put(&self->vreg_ids, self->scratch, number, id);
-    }
     return id;
 }
 
@@ -127,6 +133,14 @@ static void set_class(reader *self, pending_vreg *pending, slice name, const cha
     pending->vreg.reg_class = found;
 }
 
+static pending_vreg *listed_vreg(reader *self, uint32_t number, const char *where) {
+    uint32_t count = self->vregs.count;
+    uint32_t id = numbered_vreg(self, number, where);
+    if (id < count)
+        scan_fail(&self->scan, where, "%%%u is listed twice", number);
+    return &self->vregs.items[id];
+}
+
 static void read_register_entry(reader *self, const tree_node *entry) {
     scanner *scan = &self->scan;
     const tree_node *id = tree_require(scan, entry, "id");
@@ -134,10 +148,7 @@ static void read_register_entry(reader *self, const tree_node *entry) {
     uint32_t number = (uint32_t)tree_number(scan, id, MIR_NUMBER_LIMIT);
     if (scan->failed)
         return;
-    uint32_t vreg = numbered_vreg(self, number, tree_place(scan, id));
-    pending_vreg *pending = &self->vregs.items[vreg];
-    if (pending->text.entry)
-        scan_fail(scan, tree_place(scan, id), "%%%u is listed twice", number);
+    pending_vreg *pending = listed_vreg(self, number, tree_place(scan, id));
     pending->text.entry = entry;
     set_class(self, pending, slice_of(reg_class->text), tree_place(scan, reg_class));
     for (const tree_node *flag = tree_children(scan, tree_find(entry, "flags"), TREE_SEQUENCE);
@@ -146,7 +157,26 @@ static void read_register_entry(reader *self, const tree_node *entry) {
             pending->vreg.flags |= GCN_VREG_WHOLE_WAVE;
 }
 
-void read_register_list(reader *self) {
+static void read_register_line(reader *self, const register_line *line) {
+    uint64_t number = 0;
+    if (after_number(line->id.text, true, &number) != slice_end(line->id) ||
+        number > MIR_NUMBER_LIMIT) {
+        scan_fail(&self->scan, line->id.text, "'id' takes a number from 0 to %d", MIR_NUMBER_LIMIT);
+        return;
+    }
+    pending_vreg *pending = listed_vreg(self, (uint32_t)number, line->id.text);
+    set_class(self, pending, line->reg_class, line->reg_class.text);
+    pending->text.line = line->text;
+    pending->text.line_class = pending->vreg.reg_class;
+    pending->vreg.flags = line->whole_wave ? GCN_VREG_WHOLE_WAVE : 0;
+}
+
+void read_register_list(reader *self, slice lines) {
+    for (const char *at = lines.text; at < slice_end(lines) && !self->scan.failed;) {
+        register_line line = register_line_parse(at);
+        read_register_line(self, &line);
+        at = slice_end(line.text);
+    }
     const tree_node *list = tree_find(self->document->keys, "registers");
     for (const tree_node *entry = tree_children(&self->scan, list, TREE_SEQUENCE);
          entry && !self->scan.failed; entry = entry->next)
@@ -301,10 +331,11 @@ static void add_vreg(reader *self, pending_vreg *pending) {
         scan_fail(&self->scan, pending->reach_mention, "%%%s has no such part: it has %u bits",
                   vreg_name(self, vreg), vreg->count * 32);
     vreg->piece = gcn_function_vreg(self->fn, ir_add_vreg(self->fn, *vreg))->piece;
-    GCN_PUSH(self->scan.arena, &self->document->vregs, pending->text);
+    self->document->vregs[self->document->num_vregs++] = pending->text;
 }
 
 void settle_vregs(reader *self) {
+    self->document->vregs = GCN_NEW(self->scan.arena, mir_vreg_text, self->vregs.count);
     for (uint32_t i = 0; i < self->vregs.count && !self->scan.failed; i++)
         add_vreg(self, &self->vregs.items[i]);
     for (uint32_t i = 0; i < self->instrs.count && !self->scan.failed; i++) {

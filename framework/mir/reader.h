@@ -50,14 +50,15 @@ typedef struct reader {
     bool has_ties; /* the current instruction has a (tied-def N) */
 
     id_map vreg_ids, block_ids, frame_ids; /* by number */
+    uint32_t num_dense_vregs; /* those below it are their own ids, and not in the map */
     name_map vreg_names;
     name_map opcodes, classes, masks, registers, known_accesses, scope_lists; /* by their text */
     id_map local_metadata_ids;
     GCN_VECTOR(const char *) local_metadata; /* machineMetadataNodes */
 } reader;
 
-/* read_function.c: fills in `fn` from the document's keys and its body. */
-void read_function(reader *self, slice body);
+/* read_function.c: fills in `fn` from the document's keys and the parts cut out of it. */
+void read_function(reader *self, slice register_lines, slice body);
 
 /* read_frame.c */
 void read_frame_objects(reader *self);
@@ -69,7 +70,7 @@ uint32_t find_frame_object(const reader *self, bool fixed, uint64_t number); /* 
 void read_info(reader *self);
 
 /* read_registers.c */
-void read_register_list(reader *self);
+void read_register_list(reader *self, slice lines);
 /* `name` has no '$'. Adds GCN_REG_LO16 or GCN_REG_HI16 to `flags`. */
 gcn_span read_physical_name(reader *self, slice name, const char *where, uint16_t *flags);
 /* The same for a YAML value such as '$sgpr4'; '' and '$noreg' are no register. */

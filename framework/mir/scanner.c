@@ -10,13 +10,6 @@ const char *next_line(const char *at, const char *end) {
     return newline ? newline + 1 : end;
 }
 
-const char *after_prefix(const char *at, const char *prefix) {
-    for (; *prefix; at++, prefix++)
-        if (*at != *prefix)
-            return NULL;
-    return at;
-}
-
 static const char *after_quoted(const char *at) {
     const char *close = strpbrk(at + 1, *at == '"' ? "\"\n" : "`\n");
     return close && *close == *at ? close + 1 : NULL;

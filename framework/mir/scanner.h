@@ -83,10 +83,15 @@ static inline slice name_at(const char *at) {
     return slice_between(at, end);
 }
 
+/* What follows `prefix`, or NULL if `at` does not begin with it. */
+static inline const char *after_prefix(const char *at, const char *prefix) {
+    size_t length = strlen(prefix);
+    return *at == *prefix && strncmp(at, prefix, length) == 0 ? at + length : NULL;
+}
+
 /* The start of the line after that of `at`, or `end`. */
 const char *next_line(const char *at, const char *end);
-/* What follows `prefix`, or NULL if `at` does not begin with it. */
-const char *after_prefix(const char *at, const char *prefix);
+
 /* What follows a quoted string, or a bracket and all up to its partner, or else one character.
  * NULL if the line ends first. */
 const char *after_group(const char *at);

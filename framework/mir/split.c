@@ -2,6 +2,8 @@
  * would be slow on them, lose their offsets, and refuse the stray "..." that real files have. */
 #include "mir/split.h"
 
+#include "mir/register_line.h"
+
 static bool is_marker(const char *line, const char *marker) {
     const char *rest = after_prefix(line, marker);
     return rest && strchr(" \t\n", *rest);
@@ -75,7 +77,21 @@ static const char *end_of_body(const char *line, const char *end, size_t key_ind
     return line;
 }
 
+/* The lines under the first "registers:" of `yaml`, if they are all in llc's own form. */
+static slice find_register_lines(slice yaml) {
+    const char *end = slice_end(yaml);
+    const char *line = yaml.text;
+    while (line < end && !after_prefix(line, "registers:\n"))
+        line = next_line(line, end);
+    const char *first = line = next_line(line, end);
+    for (slice entry; line < end && (entry = register_line_parse(line).text).length;)
+        line = slice_end(entry);
+    bool whole = line == end || (line < end && is_letter(*line));
+    return whole && first < line ? slice_between(first, line) : (slice){end, 0};
+}
+
 document_parts split_document(scanner *scan, slice document) {
+    document_parts parts = {0};
     const char *end = slice_end(document);
     const char *line = first_content(document);
     size_t indent = (size_t)(skip_spaces(line) - line);
@@ -87,9 +103,12 @@ document_parts split_document(scanner *scan, slice document) {
         if (*skip_spaces(value) != '|')
             scan_fail(scan, skip_spaces(value), "expected '|' after 'body:'");
         const char *body = next_line(line, end);
-        const char *after = end_of_body(body, end, indent);
-        return (document_parts){slice_between(document.text, line), slice_between(after, end),
-                                slice_between(body, after)};
+        parts.body = slice_between(body, end_of_body(body, end, indent));
+        parts.yaml[2] = slice_between(slice_end(parts.body), end);
+        break;
     }
-    return (document_parts){.before = document, .after = {end, 0}};
+    parts.registers = find_register_lines(slice_between(document.text, line));
+    parts.yaml[0] = slice_between(document.text, parts.registers.text);
+    parts.yaml[1] = slice_between(slice_end(parts.registers), line);
+    return parts;
 }

@@ -7,13 +7,21 @@
 
 enum { TREE_DEPTH_LIMIT = 32, TREE_KEY_LIMIT = 256 };
 
-typedef enum tree_kind { TREE_SCALAR, TREE_SEQUENCE, TREE_MAPPING } tree_kind;
+typedef enum tree_kind {
+    TREE_SCALAR,
+    TREE_SEQUENCE,
+    TREE_MAPPING,
+    TREE_LINES /* entries of a sequence as finished text, without a NUL */
+} tree_kind;
 
 typedef struct tree_node {
-    uint8_t kind;           /* tree_kind */
-    bool flow;              /* in brackets or braces */
-    bool quoted;            /* a scalar that is a string, whatever it looks like */
-    uint32_t offset;        /* in the source */
+    uint8_t kind; /* tree_kind */
+    bool flow;    /* in brackets or braces */
+    bool quoted;  /* a scalar that is a string, whatever it looks like */
+    union {
+        uint32_t offset; /* in the source */
+        uint32_t length; /* of TREE_LINES */
+    };
     const char *key;        /* in a mapping */
     const char *text;       /* a scalar's; else "" */
     struct tree_node *next; /* its sibling */

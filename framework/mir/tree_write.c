@@ -106,6 +106,11 @@ static void write_rest_of_line(tree_writer *writer, const tree_node *node) {
 /* The first child may continue a line that has a sequence's dash. */
 static void write_block(tree_writer *writer, const tree_node *node, size_t indent) {
     for (const tree_node *child = node->first; child; child = child->next) {
+        if (child->kind == TREE_LINES) {
+            text_append(writer->out, child->text, child->length);
+            writer->line_start = writer->out->length;
+            continue;
+        }
         add_spaces(writer->out, indent - column(writer));
         if (child->key)
             write_key(writer->out, child->key);
