@@ -17,8 +17,17 @@ const gcn_opcode *gcn_opcode_find(const gcn_target *target, const char *name) {
     return name_map_get(&processor_of(target)->opcodes_by_name, name, strlen(name));
 }
 
+const gcn_opcode *gcn_opcode_find_in(const gcn_target *target, const char *name,
+                                     uint32_t llvm_version) {
+    const opcode_entry *entry =
+        name_map_get(&processor_of(target)->opcodes_by_name, name, strlen(name));
+    if (entry && entry->older && llvm_version <= entry->older->until)
+        entry = entry->older;
+    return entry ? &entry->opcode : NULL;
+}
+
 const gcn_opcode *gcn_opcode_at(const gcn_target *target, uint32_t index) {
-    return index < target->num_opcodes ? processor_of(target)->opcodes.items[index] : NULL;
+    return index < target->num_opcodes ? &processor_of(target)->opcodes.items[index]->opcode : NULL;
 }
 
 const gcn_class *gcn_class_find(const gcn_target *target, const char *name) {

@@ -7,6 +7,7 @@
 #include <gcnpipe/target.h>
 
 enum {
+    INITIALS = 32,
     WIDEST_REGISTER = 32, /* pieces */
     BANK_SETS = GCN_BANK_BIT(GCN_SPECIAL),
     UNIT_WORDS = GCN_UNIT_LIMIT / 64
@@ -32,6 +33,15 @@ typedef struct inline_float {
     uint32_t bits;
     uint64_t pattern;
 } inline_float;
+
+typedef struct opcode_entry {
+    gcn_opcode opcode;
+    uint32_t data;                    /* the operand that holds what it loads or stores */
+    uint32_t until;                   /* the last version of LLVM that describes it so */
+    const struct opcode_entry *older; /* the same name in earlier versions, or NULL */
+} opcode_entry;
+
+typedef GCN_VECTOR(opcode_entry *) opcode_vector;
 
 /* What serves the values of one width in one set of banks. */
 typedef struct value_kind {
@@ -64,13 +74,18 @@ typedef struct processor {
     name_map classes;
     GCN_VECTOR(versioned_regmask) regmasks;
 
-    GCN_VECTOR(gcn_opcode *) opcodes;
+    opcode_vector opcodes;
+    opcode_vector opcodes_by_initial[INITIALS]; /* so that a pattern is tried on few of them */
     name_map opcodes_by_name;
     value_kind kinds[BANK_SETS][WIDEST_REGISTER + 1];
 } processor;
 
 static inline const processor *processor_of(const gcn_target *target) {
     return (const processor *)target;
+}
+
+static inline unsigned initial_of(const char *name) {
+    return (unsigned char)*name % INITIALS;
 }
 
 /* The sequence that `name` begins with, followed by a digit; or NULL. */

@@ -155,27 +155,42 @@ static uint64_t take_availability(const description *self, statement *words) {
     return is_listed ? 0 : GCN_OP_UNAVAILABLE;
 }
 
-/* opcodes [is PROPERTY...] [on PROCESSOR...] [defs OPERAND...] [uses OPERAND...]
- *         [writes REGISTER...] [reads REGISTER...]: NAME... */
-gcn_status read_opcodes(description *self, statement *words) {
+static gcn_status add_opcode(description *self, const statement *words, const opcode_entry *shape) {
     processor *cpu = self->cpu;
-    gcn_opcode shape = {0};
-    if (accept_word(words, "is") && take_properties(words, &shape.flags))
+    opcode_entry *added = gcn_arena_copy(self->arena, shape, 1, sizeof *shape);
+    const char *name = added->opcode.name;
+    added->opcode.index = cpu->target.num_opcodes++;
+    GCN_PUSH(self->arena, &cpu->opcodes, added);
+    GCN_PUSH(self->arena, &cpu->opcodes_by_initial[initial_of(name)], added);
+
+    opcode_entry *newer = name_map_get(&cpu->opcodes_by_name, name, strlen(name));
+    if (!newer)
+        name_map_put(&cpu->opcodes_by_name, self->arena, name, strlen(name), added);
+    else if (added->until < newer->until && !newer->older)
+        newer->older = added;
+    else
+        return refuse(words, "the opcode '%s' is defined twice", name);
+    return GCN_OK;
+}
+
+/* opcodes [until LLVM_VERSION] [is PROPERTY...] [on PROCESSOR...] [defs OPERAND...]
+ *         [uses OPERAND...] [writes REGISTER...] [reads REGISTER...]: NAME... */
+gcn_status read_opcodes(description *self, statement *words) {
+    opcode_entry entry = {.until = UINT32_MAX};
+    gcn_opcode *shape = &entry.opcode;
+    if ((accept_word(words, "until") && take_number(words, 1, INT32_MAX, &entry.until)) ||
+        (accept_word(words, "is") && take_properties(words, &shape->flags)))
         return GCN_FAILED;
-    shape.flags |= take_availability(self, words);
-    if (take_operands(self, words, &shape) ||
-        take_implicit(self, words, "writes", &shape.implicit_defs, &shape.num_implicit_defs) ||
-        take_implicit(self, words, "reads", &shape.implicit_uses, &shape.num_implicit_uses) ||
+    shape->flags |= take_availability(self, words);
+    if (take_operands(self, words, shape) ||
+        take_implicit(self, words, "writes", &shape->implicit_defs, &shape->num_implicit_defs) ||
+        take_implicit(self, words, "reads", &shape->implicit_uses, &shape->num_implicit_uses) ||
         expect_word(words, ":"))
         return GCN_FAILED;
     while (has_word(words)) {
-        shape.name = words->next++->text;
-        shape.index = cpu->target.num_opcodes++;
-        gcn_opcode *added = gcn_arena_copy(self->arena, &shape, 1, sizeof shape);
-        GCN_PUSH(self->arena, &cpu->opcodes, added);
-        name_map_put(&cpu->opcodes_by_name, self->arena, shape.name, strlen(shape.name), added);
-        if (cpu->opcodes_by_name.count != cpu->opcodes.count)
-            return refuse(words, "the opcode '%s' is defined twice", shape.name);
+        shape->name = words->next++->text;
+        if (add_opcode(self, words, &entry))
+            return GCN_FAILED;
     }
     return GCN_OK;
 }
@@ -187,7 +202,7 @@ gcn_status read_twins(description *self, statement *words) {
     if (take_word(words, "a part of a name", &infix))
         return GCN_FAILED;
     for (uint32_t i = 0; i < cpu->opcodes.count; i++) {
-        gcn_opcode *opcode = cpu->opcodes.items[i];
+        gcn_opcode *opcode = &cpu->opcodes.items[i]->opcode;
         const char *at = opcode->flags & GCN_OP_MFMA ? strstr(opcode->name, infix) : NULL;
         if (!at)
             continue;

@@ -120,7 +120,7 @@ gcn_status read_regmask(description *self, statement *words) {
     versioned_regmask added = {.until = UINT32_MAX};
     char *name;
     if (take_word(words, "a name", &name) ||
-        (accept_word(words, "until") && take_number(words, 1, 1000, &added.until)) ||
+        (accept_word(words, "until") && take_number(words, 1, INT32_MAX, &added.until)) ||
         take_members(self, words, 1, &added.mask.preserved))
         return GCN_FAILED;
     added.mask.name = name;

@@ -8,25 +8,24 @@ enum { KEEP = INT32_MAX, ADDRESS_LIMIT = 16 };
 typedef struct rule {
     uint64_t condition, flags;
     uint32_t pipe, busy, latency, data; /* or KEEP */
-    uint32_t times;                     /* 0: the width of the first operand */
+    uint32_t times;                     /* 0: the width of the data */
 } rule;
 
 /* '*' is any text and '?' any character. fnmatch would be most of the time that loading takes. */
 static bool matches(const char *pattern, const char *name) {
     const char *after_star = NULL, *retry = NULL;
     while (*name) {
-        if (*pattern == '*') {
+        if (*pattern == *name || *pattern == '?') {
+            pattern++;
+            name++;
+        } else if (*pattern == '*') {
             after_star = ++pattern;
             retry = name;
             if (!*pattern)
                 return true;
-        } else if (*pattern == *name || *pattern == '?') {
-            pattern++;
-            name++;
-        } else if (after_star &&
-                   (retry = *after_star == '?' ? retry + 1 : strchr(retry + 1, *after_star))) {
+        } else if (after_star) {
             pattern = after_star;
-            name = retry;
+            name = ++retry;
         } else {
             return false;
         }
@@ -46,37 +45,45 @@ static void locate_address(gcn_opcode *opcode, uint32_t data) {
     opcode->offset_operand = opcode->address_operands ? (uint16_t)offset : 0;
 }
 
-static void apply(const rule *self, gcn_opcode *opcode) {
-    opcode->flags |= self->flags;
-    if (self->pipe != KEEP)
-        opcode->pipe = (gcn_pipe)self->pipe;
-    if (self->data != KEEP)
-        locate_address(opcode, self->data);
-    if (self->latency != KEEP)
-        opcode->latency = (uint16_t)self->latency;
-    const gcn_class *first = opcode->num_operands ? opcode->operands[0].reg_class : NULL;
-    uint32_t width = first ? first->pieces : 1;
-    uint32_t busy = self->busy == KEEP ? opcode->busy : self->busy;
-    busy *= self->times ? self->times : width;
-    opcode->busy = busy < UINT16_MAX ? (uint16_t)busy : UINT16_MAX;
+static uint32_t data_width(const opcode_entry *entry) {
+    const gcn_opcode *opcode = &entry->opcode;
+    const gcn_class *data =
+        entry->data < opcode->num_operands ? opcode->operands[entry->data].reg_class : NULL;
+    return data ? data->pieces : 1;
 }
 
-static bool apply_if_due(const rule *self, const char *pattern, gcn_opcode *opcode) {
-    if ((opcode->flags & self->condition) != self->condition || !matches(pattern, opcode->name))
-        return false;
-    apply(self, opcode);
-    return true;
+static void apply(const rule *self, opcode_entry *entry) {
+    gcn_opcode *opcode = &entry->opcode;
+    opcode->flags |= self->flags;
+    if (self->data != KEEP) {
+        entry->data = self->data;
+        locate_address(opcode, self->data);
+    }
+    if (self->pipe != KEEP)
+        opcode->pipe = (gcn_pipe)self->pipe;
+    if (self->latency != KEEP)
+        opcode->latency = (uint16_t)self->latency;
+    uint32_t busy = self->busy == KEEP ? opcode->busy : self->busy;
+    busy *= self->times ? self->times : data_width(entry);
+    opcode->busy = busy < UINT16_MAX ? (uint16_t)busy : UINT16_MAX;
 }
 
 /* Returns whether any opcode matched. */
 static bool apply_to_matches(const processor *cpu, const rule *self, const char *pattern) {
-    if (!strpbrk(pattern, "*?")) {
-        gcn_opcode *named = name_map_get(&cpu->opcodes_by_name, pattern, strlen(pattern));
-        return named && apply_if_due(self, pattern, named);
+    bool any = false, is_open = *pattern == '*' || *pattern == '?';
+    for (unsigned initial = 0; initial < INITIALS; initial++) {
+        if (!is_open && initial != initial_of(pattern))
+            continue;
+        const opcode_vector *candidates = &cpu->opcodes_by_initial[initial];
+        for (uint32_t i = 0; i < candidates->count; i++) {
+            const gcn_opcode *opcode = &candidates->items[i]->opcode;
+            if ((opcode->flags & self->condition) == self->condition &&
+                matches(pattern, opcode->name)) {
+                apply(self, candidates->items[i]);
+                any = true;
+            }
+        }
     }
-    bool any = false;
-    for (uint32_t i = 0; i < cpu->opcodes.count; i++)
-        any |= apply_if_due(self, pattern, cpu->opcodes.items[i]);
     return any;
 }
 

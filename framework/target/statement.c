@@ -42,13 +42,6 @@ static gcn_status expected(const statement *self, const char *quote, const char 
     return GCN_FAILED;
 }
 
-bool accept_word(statement *self, const char *text) {
-    if (self->next->text[0] != text[0] || strcmp(self->next->text, text) != 0)
-        return false;
-    self->next++;
-    return true;
-}
-
 gcn_status expect_word(statement *self, const char *text) {
     return accept_word(self, text) ? GCN_OK : expected(self, "'", text);
 }

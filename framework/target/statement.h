@@ -4,6 +4,8 @@
 
 #include <gcnpipe/diagnostic.h>
 
+#include <string.h>
+
 typedef struct word {
     char *text; /* lives as long as the target */
     uint32_t offset;
@@ -29,7 +31,13 @@ static inline bool has_word(const statement *self) {
 }
 
 /* Steps over the next word if it is `text`. */
-bool accept_word(statement *self, const char *text);
+static inline bool accept_word(statement *self, const char *text) {
+    if (self->next->text[0] != text[0] || strcmp(self->next->text, text) != 0)
+        return false;
+    self->next++;
+    return true;
+}
+
 gcn_status expect_word(statement *self, const char *text);
 /* `what` says what is missing, as in "a register". */
 gcn_status take_word(statement *self, const char *what, char **text);

@@ -157,6 +157,9 @@ GCN_API bool gcn_target_has_feature(const gcn_target *target, const char *featur
 
 /* Look-ups return NULL, or a span of count 0, for a name that the target does not have. */
 GCN_API const gcn_opcode *gcn_opcode_find(const gcn_target *target, const char *name);
+/* The same as a version of LLVM describes it: a few opcodes have changed their operands. */
+GCN_API const gcn_opcode *gcn_opcode_find_in(const gcn_target *target, const char *name,
+                                             uint32_t llvm_version);
 GCN_API const gcn_opcode *gcn_opcode_at(const gcn_target *target, uint32_t index);
 GCN_API const gcn_class *gcn_class_find(const gcn_target *target, const char *name);
 GCN_API const gcn_regmask *gcn_regmask_find(const gcn_target *target, const char *name,
