@@ -24,15 +24,12 @@ typedef struct repair {
     uint32_t *renewed_in;       /* per piece, the last run that wrote it with `undef` */
     gcn_id_vector write_runs;   /* the run of each of the block's partial writes, in order */
     live_walk walk;
+    bool in_bundle; /* the walk sees no reads inside one, so its flags are only ever dropped */
 } repair;
 
 static bool is_partial_write(const gcn_function *fn, const gcn_operand *operand) {
     return gcn_operand_writes(operand) && operand->vreg != GCN_NONE &&
            operand->count < gcn_function_vreg(fn, operand->vreg)->count;
-}
-
-static uint16_t with_flag(uint16_t flags, uint16_t flag, bool set) {
-    return set ? flags | flag : flags & ~flag;
 }
 
 /* The draft */
@@ -113,8 +110,8 @@ static gcn_block draft_block(repair *self, uint32_t id) {
             if (!is_partial_write(self->fn, write))
                 continue;
             const write_run *run = &self->runs.items[*next_run++];
-            uint16_t flags = with_flag(write->flags, GCN_REG_UNDEF,
-                                       run->first == index && run->discards && !run->reads_past);
+            bool marked = run->first == index && run->discards && !run->reads_past;
+            uint16_t flags = (write->flags & ~GCN_REG_UNDEF) | (marked ? GCN_REG_UNDEF : 0);
             if (flags != write->flags)
                 instrs[index] = draft_with_flags(self->scratch, instrs[index], i, flags);
         }
@@ -130,27 +127,39 @@ static bool register_is_live(const live_walk *walk, const gcn_operand *operand) 
                                      : live_walk_holds(walk, gcn_operand_span(operand));
 }
 
-static uint16_t flags_after_reads(const repair *self, const gcn_operand *operand, bool bundled) {
+static bool reads_vreg(const gcn_instr *instr, uint32_t vreg) {
+    for (uint32_t i = 0; i < instr->num_operands; i++)
+        if (instr->operands[i].vreg == vreg && gcn_operand_reads(&instr->operands[i]))
+            return true;
+    return false;
+}
+
+/* On a write that reads the last of its own register, `undef` is right both ways, and stays. */
+static uint16_t flags_after_reads(const repair *self, const gcn_instr *instr,
+                                  const gcn_operand *operand) {
     if ((operand->flags & GCN_REG_KILLED) && register_is_live(&self->walk, operand))
         return operand->flags & ~GCN_REG_KILLED;
-    if (bundled || !is_partial_write(self->fn, operand) ||
-        (operand->flags & (GCN_REG_LO16 | GCN_REG_HI16)))
+    if (self->in_bundle || !is_partial_write(self->fn, operand))
         return operand->flags;
-    return with_flag(operand->flags, GCN_REG_UNDEF, !register_is_live(&self->walk, operand));
+    if (register_is_live(&self->walk, operand))
+        return operand->flags & ~GCN_REG_UNDEF;
+    return reads_vreg(instr, operand->vreg) ? operand->flags : operand->flags | GCN_REG_UNDEF;
 }
 
 /* A write to a physical register may matter without a reader, so it never gains `dead`. */
-static uint16_t flags_after_writes(const repair *self, const gcn_operand *operand, bool bundled) {
+static uint16_t flags_after_writes(const repair *self, const gcn_instr *instr,
+                                   const gcn_operand *operand) {
+    (void)instr;
     if (!gcn_operand_writes(operand))
         return operand->flags;
     if (live_walk_holds(&self->walk, gcn_operand_span(operand)))
         return operand->flags & ~GCN_REG_DEAD;
-    if (!bundled && operand->vreg != GCN_NONE && !register_is_live(&self->walk, operand))
+    if (!self->in_bundle && operand->vreg != GCN_NONE && !register_is_live(&self->walk, operand))
         return operand->flags | GCN_REG_DEAD;
     return operand->flags;
 }
 
-typedef uint16_t flag_rule(const repair *self, const gcn_operand *operand, bool bundled);
+typedef uint16_t flag_rule(const repair *self, const gcn_instr *instr, const gcn_operand *operand);
 
 static inline bool apply_rule(repair *self, flag_rule *rule, const gcn_instr **step,
                               uint32_t count) {
@@ -159,7 +168,7 @@ static inline bool apply_rule(repair *self, flag_rule *rule, const gcn_instr **s
         gcn_instr *revised = NULL;
         for (uint32_t i = 0; i < step[n]->num_operands; i++) {
             const gcn_operand *operand = &step[n]->operands[i];
-            uint16_t flags = operand->count ? rule(self, operand, count > 1) : operand->flags;
+            uint16_t flags = operand->count ? rule(self, step[n], operand) : operand->flags;
             if (flags == operand->flags)
                 continue;
             if (!revised)
@@ -178,6 +187,7 @@ static void repair_block(repair *self, uint32_t id) {
     bool changed = false;
     for (uint32_t i = 0; i < block->num_instrs;) {
         uint32_t count = live_step_at(block, i).count;
+        self->in_bundle = count > 1;
         live_walk_read(&self->walk);
         changed |= apply_rule(self, flags_after_reads, instrs + i, count);
         live_walk_write(&self->walk);

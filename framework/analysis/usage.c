@@ -45,18 +45,22 @@ static void count_registers(census *self, const gcn_instr *instr) {
 
 /* Spills and scratch memory */
 
+static uint64_t round_up(uint64_t value, uint64_t unit) {
+    return unit ? (value + unit - 1) / unit * unit : value;
+}
+
 static void survey_frame(census *self, gcn_arena *arena) {
-    uint64_t bytes = 0;
+    uint64_t bytes = 0, alignment = 1;
     for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
         const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
         if (object->flags & (GCN_FRAME_FIXED | GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL))
             continue;
         if (object->flags & GCN_FRAME_SPILL)
             id_map_put(&self->spill_slots, arena, object->number, id);
-        if (object->alignment)
-            bytes = (bytes + object->alignment - 1) / object->alignment * object->alignment;
-        bytes += object->bytes;
+        bytes = round_up(bytes, object->alignment) + object->bytes;
+        alignment = object->alignment > alignment ? object->alignment : alignment;
     }
+    bytes = round_up(bytes, alignment);
     self->usage.scratch = bytes < UINT32_MAX ? bytes : UINT32_MAX;
 }
 
@@ -116,7 +120,7 @@ static void survey_block(census *self, const gcn_block *block) {
 /* Marks the lowest free, aligned place for `count` units of a bank, from its `from`th on. */
 static void take_lowest(census *self, gcn_bank bank, uint32_t from, uint32_t count) {
     gcn_span units = self->target->banks[bank];
-    for (uint32_t at = (from + count - 1) / count * count; at + count <= units.count; at += count)
+    for (uint32_t at = round_up(from, count); at + count <= units.count; at += count)
         if (!is_used(self, (gcn_span){units.first + at, count})) {
             mark_used(self, (gcn_span){units.first + at, count}, true);
             return;
