@@ -5,4 +5,3 @@ target_include_directories(gcnpipe_cli PRIVATE . ${PROJECT_SOURCE_DIR}/dsl)
 target_link_libraries(gcnpipe_cli PRIVATE $<TARGET_NAME_IF_EXISTS:gcnpipe_dsl> gcnpipe
                       gcnpipe_support PkgConfig::JANSSON m)
 add_dependencies(gcnpipe_cli gcnpipe_passes)
-install(TARGETS gcnpipe_cli RUNTIME DESTINATION bin)

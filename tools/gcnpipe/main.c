@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &occupancy_command, &run_command, &passes_command, &targets_command, &doctor_command,
+    &run_command,    &launch_command,  &occupancy_command,
+    &passes_command, &targets_command, &doctor_command,
 };
 
 typedef struct invocation {

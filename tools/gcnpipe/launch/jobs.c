@@ -1,0 +1,78 @@
+/* Asking clang for its jobs, and changing one. */
+#include "launch/jobs.h"
+
+#include <string.h>
+
+/* Each word is in double quotes, with a backslash before any of "\$ in it. */
+static word_list read_job(gcn_arena *arena, const char **cursor) {
+    word_list job = {0};
+    const char *at = *cursor;
+    while (text_starts_with(at, " \"")) {
+        text_buffer word = {.arena = arena};
+        for (at += 2; *at && *at != '"'; at++) {
+            at += *at == '\\' && at[1];
+            text_add_char(&word, *at);
+        }
+        at += *at == '"';
+        GCN_PUSH(arena, &job, text_string(&word));
+    }
+    *cursor = at;
+    return job;
+}
+
+static void read_plan(job_plan *plan, gcn_arena *arena, const char *text) {
+    text_buffer warnings = {.arena = arena};
+    for (const char *line = text; *line; line += *line == '\n') {
+        word_list job = read_job(arena, &line);
+        size_t length = strcspn(line, "\n");
+        if (job.count)
+            GCN_PUSH(arena, &plan->jobs, job);
+        else if (memmem(line, length, "warning: ", strlen("warning: ")))
+            text_format(&warnings, "%.*s\n", (int)length, line);
+        line += length;
+    }
+    plan->warnings = text_string(&warnings);
+}
+
+gcn_status job_plan_ask(job_plan *out, workshop *shop, const word_list *compile) {
+    *out = (job_plan){0};
+    const char *folder = workshop_folder(shop);
+    if (!folder)
+        return GCN_FAILED;
+    process driver = {.input = "/dev/null",
+                      .setting = gcn_arena_format(shop->arena, "TMPDIR=%s", folder)};
+    words_add_list(shop->arena, &driver.words, compile);
+    /* The new driver generates code in a link step, out of reach. Relocatable device code needs
+     * that step; any other compile is as good without. */
+    if (words_have(compile, "--offload-new-driver") && !words_have(compile, "-fgpu-rdc") &&
+        words_have(compile, "-c"))
+        ADD_WORDS(shop->arena, &driver.words, "--no-offload-new-driver");
+    ADD_WORDS(shop->arena, &driver.words, "-###");
+    if (process_start(shop, &driver) != GCN_OK || process_wait(shop, &driver) != GCN_OK)
+        return GCN_FAILED;
+    out->understood = process_succeeded(&driver);
+    read_plan(out, shop->arena, text_string(&driver.messages));
+    return GCN_OK;
+}
+
+bool job_is_for_device(const word_list *job) {
+    const char *triple = words_value(job, "-triple");
+    return words_have(job, "-cc1") && triple && text_starts_with(triple, "amdgcn-amd-amdhsa");
+}
+
+bool job_generates_code(const word_list *job) {
+    return (words_have(job, "-emit-obj") || words_have(job, "-S")) && words_value(job, "-o");
+}
+
+word_list job_emitting_bitcode(gcn_arena *arena, const word_list *job, const char *bitcode) {
+    word_list changed = {0};
+    for (uint32_t i = 0; i < job->count; i++) {
+        const char *word = job->items[i];
+        /* The order of uses bears on the code, and bitcode drops it unless asked. */
+        if (strcmp(word, "-emit-obj") == 0 || strcmp(word, "-S") == 0)
+            ADD_WORDS(arena, &changed, "-emit-llvm-bc", "-emit-llvm-uselists");
+        else
+            ADD_WORDS(arena, &changed, i && strcmp(job->items[i - 1], "-o") == 0 ? bitcode : word);
+    }
+    return changed;
+}
