@@ -7,7 +7,7 @@
 #include "analysis/live_walk.h"
 #include "ir/function.h"
 
-/* A block's partial writes to one register, from the first to the next write of all of it. */
+/* A block's partial writes to one register, up to the next use of all of it. */
 typedef struct write_run {
     uint32_t block;
     uint32_t first;  /* index of its first write */
@@ -48,6 +48,10 @@ static void note_read(repair *self, uint32_t run, const gcn_operand *read) {
         renewed |= self->renewed_in[piece] == run;
     }
     self->runs.items[run].reads_past |= older && !renewed;
+    /* No write can have crossed a read of the whole register. */
+    if (!self->runs.items[run].discards &&
+        read->count == gcn_function_vreg(self->fn, read->vreg)->count)
+        self->run_of[read->vreg] = 0;
 }
 
 static void note_write(repair *self, uint32_t block, uint32_t index, const gcn_operand *write) {

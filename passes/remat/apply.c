@@ -88,10 +88,17 @@ static bool is_unread(const model *self, const gcn_instr *instr) {
     return true;
 }
 
+static void count_cycles(model *self, uint32_t id, double sign) {
+    gcn_pipe pipe = traits_of(self, id) & TRAIT_VECTOR ? GCN_PIPE_VALU : GCN_PIPE_SALU;
+    self->added[pipe] += sign * self->loops->frequency[block_of(self, id)] * node_cycles(self, id);
+}
+
 static void remove_if_unread(model *self, uint32_t id) {
     const gcn_instr *instr = self->nodes.items[id].instr;
-    if (instr && is_unread(self, instr))
-        model_replace(self, id, NULL);
+    if (!instr || !is_unread(self, instr))
+        return;
+    count_cycles(self, id, -1);
+    model_replace(self, id, NULL);
 }
 
 /* Serves the customers of one site, from `first` on, and returns the index of the next. */
@@ -109,8 +116,10 @@ static uint32_t serve_site(model *self, const move *plan, uint32_t first) {
         rename_reads(&site, reader, plan->vreg);
         model_replace(self, users[next].node, reader);
     }
-    for (uint32_t id = first_copy; id < self->nodes.count; id++)
+    for (uint32_t id = first_copy; id < self->nodes.count; id++) {
+        count_cycles(self, id, 1);
         remove_if_unread(self, id);
+    }
     return next;
 }
 

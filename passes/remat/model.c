@@ -128,18 +128,17 @@ static void add_block(model *self, uint32_t id, const gcn_pressures *pressures,
     self->block_points[id + 1] = self->num_points = at + 1;
 }
 
-static bool is_live_out(const model *self, uint32_t block, uint32_t unit) {
-    gcn_ids live = gcn_liveness_of(self->fn)->live_out[block];
+static bool has_unit(gcn_ids live, uint32_t unit) {
     for (uint32_t i = 0; i < live.count && live.items[i] <= unit; i++)
         if (live.items[i] == unit)
             return true;
     return false;
 }
 
-static void trace_scc(model *self, uint32_t block) {
+static void trace_scc(model *self, uint32_t block, gcn_ids live_out) {
     uint32_t scc = self->target->scc.first;
     uint32_t at = self->block_points[block + 1] - 1;
-    self->points[at].scc_live = is_live_out(self, block, scc);
+    self->points[at].scc_live = has_unit(live_out, scc);
     while (at-- > self->block_points[block]) {
         bool read = false, written = false;
         FOR_EACH_OPERAND (operand, self->nodes.items[self->points[at].original].instr) {
@@ -172,21 +171,21 @@ static void allocate_tables(model *self) {
     self->nodes.count = self->mentions.count = 1;
 }
 
-model *model_create(gcn_function *fn, gcn_arena *arena) {
+model *model_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena) {
     model *self = GCN_NEW(arena, model, 1);
     *self = (model){.fn = fn,
                     .arena = arena,
                     .target = gcn_function_target(fn),
-                    .cfg = gcn_cfg_of(fn),
-                    .dominators = gcn_dominators_of(fn),
-                    .loops = gcn_loops_of(fn),
+                    .cfg = gcn_cfg_of(twin),
+                    .dominators = gcn_dominators_of(twin),
+                    .loops = gcn_loops_of(twin),
                     .copy_opcode = gcn_opcode_find(gcn_function_target(fn), "COPY")};
     allocate_tables(self);
-    const gcn_pressures *pressures = gcn_pressures_of(fn);
+    const gcn_pressures *pressures = gcn_pressures_of(twin);
     uint32_t *first_writers = GCN_NEW(arena, uint32_t, gcn_function_num_vregs(fn));
     for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++) {
         add_block(self, block, pressures, first_writers);
-        trace_scc(self, block);
+        trace_scc(self, block, gcn_liveness_of(twin)->live_out[block]);
     }
     rules_survey(self);
     return self;
@@ -272,6 +271,13 @@ void model_settle(model *self, gcn_id_vector *changed) {
     self->changes.count = 0;
 }
 
+int32_t model_peak(const model *self, gcn_bank bank) {
+    int32_t peak = 0;
+    for (uint32_t at = 0; at < self->num_points; at++)
+        peak = self->pressure[bank][at] > peak ? self->pressure[bank][at] : peak;
+    return peak;
+}
+
 /* Writing back */
 
 /* A variable whose register is no longer written has no location. */
@@ -295,7 +301,8 @@ static void write_point(model *self, const point *at, gcn_instr_vector *list) {
         GCN_PUSH(self->arena, list, self->nodes.items[at->original].instr);
 }
 
-void model_write_back(model *self) {
+gcn_function *model_snapshot(model *self) {
+    gcn_function *snapshot = gcn_function_fork(self->fn);
     gcn_instr_vector list = {0};
     for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
         const gcn_block *block = gcn_function_block(self->fn, id);
@@ -308,7 +315,7 @@ void model_write_back(model *self) {
                 write_point(self, at++, &list);
         }
         write_point(self, at, &list);
-        gcn_block_set_instrs(self->fn, id, list.items, list.count);
+        gcn_block_set_instrs(snapshot, id, list.items, list.count);
     }
-    gcn_repair_flags(self->fn);
+    return snapshot;
 }

@@ -64,7 +64,8 @@ typedef struct model {
     uint32_t num_points;
     uint32_t *block_points; /* per block and one more, its first point */
     int32_t *pressure[BANKS];
-    GCN_VECTOR(node) nodes; /* number 0 stands for none */
+    double added[GCN_PIPE_COUNT]; /* modelled cycles, weighted by frequency */
+    GCN_VECTOR(node) nodes;       /* number 0 stands for none */
     GCN_VECTOR(mention) mentions;
     GCN_VECTOR(piece) pieces;
     GCN_VECTOR(struct change) changes; /* the pieces that the current edit has touched */
@@ -75,9 +76,11 @@ typedef struct model {
     uint64_t steps; /* work done so far */
 } model;
 
-model *model_create(gcn_function *fn, gcn_arena *arena);
-/* Gives the function the model's instructions. */
-void model_write_back(model *self);
+/* New registers and instructions go into `fn`. `twin` has the same code, and lends its analyses. */
+model *model_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena);
+/* A fork of the model's function with the instructions as they now are, and stale flags. */
+gcn_function *model_snapshot(model *self);
+int32_t model_peak(const model *self, gcn_bank bank);
 
 /* An edit is any number of these calls, and then model_settle. */
 uint32_t model_add_vreg(model *self, uint32_t like);

@@ -40,7 +40,6 @@ typedef struct move {
 bool recipe_add(model *self, const shortage *need, recipe *steps, uint32_t id, uint32_t freed);
 /* Whether the inputs that the recipe keeps hold the same values wherever its results are live. */
 bool recipe_inputs_hold(model *self, const recipe *steps);
-double node_cycles(model *self, uint32_t id);
 
 /* Fills in `plan`, whose list of customers it reuses. False if the register cannot be freed. */
 bool move_plan(model *self, const shortage *need, uint32_t vreg, move *plan);

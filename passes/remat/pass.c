@@ -1,12 +1,14 @@
 /* remat: frees registers by computing values again where they are read.
  *
  * It first lowers what would spill, and then goes up one wave at a time for as long as the waves
- * can be had and the cost model agrees. Each try is made on a fork. */
+ * can be had and the cost model agrees. The climb is made on a model of the function, and its
+ * result is measured by the real analyses. */
 #include "relieve.h"
 
 #include <gcnpipe/gcnpipe.h>
 
 #include <math.h>
+#include <string.h>
 
 enum { OPTION_WAVES, OPTION_TOLERANCE, OPTION_MARGIN };
 
@@ -29,112 +31,132 @@ static const gcn_option options[] = {
                        .help = "VGPRs to leave free below a limit, for the allocator"},
 };
 
-/* The search does not count the temporaries of a chain, so its result may need another round. */
-enum { MOST_ROUNDS = 3 };
+enum { MOST_EXTRA_ROUNDS = 2 };
 
 typedef struct climb {
     gcn_arena *scratch;
     gcn_budget budget;
     uint32_t wanted; /* waves, or 0 */
     double tolerance;
-    uint32_t margin;
+    int32_t margin;
+    uint32_t most;    /* the waves at which to stop */
+    uint32_t agprs;   /* at their peak */
     outcome obstacle; /* of the last try that failed */
 } climb;
-
-static gcn_pressure peak_of(gcn_function *fn) {
-    return gcn_pressures_of(fn)->peak;
-}
 
 static uint32_t waves_of(const climb *self, gcn_function *fn) {
     return gcn_pressure_waves(&self->budget, &gcn_pressures_of(fn)->peak);
 }
 
+/* Goals */
+
 /* The most VGPRs that fit beside the function's AGPRs in `vectors` registers. */
-static int32_t vgprs_within(const climb *self, uint32_t vectors, uint32_t agprs) {
+static int32_t vgprs_within(const climb *self, uint32_t vectors) {
     uint32_t vgprs = self->budget.registers[GCN_VGPR];
-    while (vgprs && gcn_vector_count(self->budget.target, vgprs, agprs) > vectors)
+    while (vgprs && gcn_vector_count(self->budget.target, vgprs, self->agprs) > vectors)
         vgprs--;
     return (int32_t)vgprs;
 }
 
-static goal goal_of_budget(const climb *self, gcn_function *fn) {
-    uint32_t agprs = peak_of(fn).pieces[GCN_AGPR];
+static goal goal_of_budget(const climb *self) {
     return (goal){.limits = {[GCN_SGPR] = (int32_t)self->budget.registers[GCN_SGPR],
-                             [GCN_VGPR] = vgprs_within(self, self->budget.vectors, agprs)}};
+                             [GCN_VGPR] = vgprs_within(self, self->budget.vectors) - self->margin}};
 }
 
-static goal goal_of_waves(const climb *self, gcn_function *fn, uint32_t waves) {
+static goal goal_of_waves(const climb *self, uint32_t waves) {
     const gcn_target *target = self->budget.target;
-    goal aim = goal_of_budget(self, fn);
+    goal aim = goal_of_budget(self);
     int32_t sgprs = (int32_t)(gcn_sgprs_for_waves(target, waves) - self->budget.extra_sgprs);
     aim.required[GCN_SGPR] = sgprs < aim.limits[GCN_SGPR];
     if (aim.required[GCN_SGPR])
         aim.limits[GCN_SGPR] = sgprs;
     aim.required[GCN_VGPR] = true;
-    aim.limits[GCN_VGPR] =
-        vgprs_within(self, gcn_vectors_for_waves(target, waves), peak_of(fn).pieces[GCN_AGPR]);
+    aim.limits[GCN_VGPR] = vgprs_within(self, gcn_vectors_for_waves(target, waves)) - self->margin;
     return aim;
 }
 
-static bool meets(gcn_function *fn, const goal *aim, gcn_bank bank) {
-    return (int32_t)peak_of(fn).pieces[bank] <= aim->limits[bank];
+static bool is_over_budget(const climb *self, gcn_function *fn) {
+    return gcn_pressure_excess(&self->budget, &gcn_pressures_of(fn)->peak) ||
+           gcn_pressures_of(fn)->peak.pieces[GCN_SGPR] > self->budget.registers[GCN_SGPR];
 }
 
-/* Lowers the pressure over the budget, if that is cheaper than spilling. */
-static void cut_spills(const climb *self, gcn_function *fn) {
-    goal aim = goal_of_budget(self, fn);
-    if (meets(fn, &aim, GCN_VGPR) && meets(fn, &aim, GCN_SGPR))
-        return;
-    aim.limits[GCN_VGPR] -= (int32_t)self->margin;
-    gcn_function *trial = gcn_function_fork(fn);
-    gcn_pressure before = peak_of(fn);
-    if (relieve(trial, &aim, self->scratch).moves) {
-        gcn_pressure after = peak_of(trial);
-        uint32_t old_excess = gcn_pressure_excess(&self->budget, &before);
-        uint32_t excess = gcn_pressure_excess(&self->budget, &after);
-        if (excess < old_excess ||
-            (excess == old_excess && after.pieces[GCN_SGPR] < before.pieces[GCN_SGPR])) {
-            gcn_function_adopt(fn, trial);
-            return;
-        }
+/* The climb */
+
+static double cycles_at(const gcn_cost *cost, const double *added, uint32_t waves) {
+    double elapsed = cost->elapsed, busiest = 0;
+    for (uint32_t pipe = 0; pipe < GCN_PIPE_COUNT; pipe++) {
+        elapsed += added[pipe];
+        busiest = fmax(busiest, cost->busy[pipe] + added[pipe]);
     }
-    gcn_function_discard(trial);
+    return gcn_cost_at_waves(elapsed, busiest, waves);
 }
 
-/* A fork of `from` that allows `waves`, or NULL. */
-static gcn_function *reach(climb *self, gcn_function *from, uint32_t waves) {
-    goal aim = goal_of_waves(self, from, waves);
-    aim.limits[GCN_VGPR] -= (int32_t)self->margin;
-    gcn_function *trial = gcn_function_fork(from);
-    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-        self->obstacle = relieve(trial, &aim, self->scratch);
-        if (waves_of(self, trial) >= waves)
-            return trial;
-        if (!self->obstacle.moves)
-            break;
-    }
-    gcn_function_discard(trial);
-    return NULL;
+/* What is worth keeping of a model's work. */
+typedef struct summit {
+    gcn_function *snapshot; /* or NULL */
+    uint32_t waves;         /* by the model's count */
+} summit;
+
+static void take_snapshot(summit *best, model *state, uint32_t waves) {
+    gcn_function_discard(best->snapshot);
+    *best = (summit){model_snapshot(state), waves};
 }
 
-/* Each level starts from the one before, and the highest that is fast enough is kept. */
-static void gain_waves(climb *self, gcn_function *fn) {
-    uint32_t most = self->budget.waves.max;
-    most = self->wanted && self->wanted < most ? self->wanted : most;
+/* Each level starts from the one before. The climb ends at the first that is out of reach, or that
+ * is slower than the tolerance allows. */
+static void gain_waves(climb *self, gcn_function *fn, model *state, summit *best) {
     double fewest_cycles = INFINITY;
-    while (waves_of(self, fn) < most) {
-        gcn_function *trial = reach(self, fn, waves_of(self, fn) + 1);
-        if (!trial)
+    for (uint32_t waves = best->waves + 1; waves <= self->most; waves++) {
+        double added[GCN_PIPE_COUNT];
+        memcpy(added, state->added, sizeof added);
+        goal aim = goal_of_waves(self, waves);
+        self->obstacle = relieve(state, &aim);
+        if (self->obstacle.stuck)
             return;
         if (!self->wanted) {
-            fewest_cycles = fmin(fewest_cycles, gcn_cost_of(fn)->cycles);
-            if (gcn_cost_of(trial)->cycles > fewest_cycles * (1 + self->tolerance)) {
-                gcn_function_discard(trial);
+            const gcn_cost *cost = gcn_cost_of(fn);
+            fewest_cycles = fmin(fewest_cycles, cycles_at(cost, added, waves - 1));
+            if (cycles_at(cost, state->added, waves) > fewest_cycles * (1 + self->tolerance))
                 return;
-            }
         }
-        gcn_function_adopt(fn, trial);
+        take_snapshot(best, state, waves);
     }
+}
+
+static void settle_on(gcn_function *trial, gcn_function *snapshot) {
+    gcn_function_adopt(trial, snapshot);
+    gcn_repair_flags(trial);
+}
+
+/* The model does not count the temporaries of a chain, so its result may fall a little short. */
+static void make_good(climb *self, gcn_function *trial, uint32_t waves) {
+    goal aim = goal_of_waves(self, waves);
+    for (uint32_t round = 0; round < MOST_EXTRA_ROUNDS && waves_of(self, trial) < waves; round++) {
+        model *state = model_create(trial, trial, self->scratch);
+        self->obstacle = relieve(state, &aim);
+        if (self->obstacle.stuck)
+            return;
+        settle_on(trial, model_snapshot(state));
+    }
+}
+
+/* Lowers what would spill, and then gains waves. Returns whether `trial` is better for it. */
+static bool improve(climb *self, gcn_function *fn, gcn_function *trial) {
+    model *state = model_create(trial, fn, self->scratch);
+    uint32_t start = waves_of(self, fn);
+    summit best = {.waves = start};
+    goal budget = goal_of_budget(self);
+    bool spills_less = is_over_budget(self, fn) && relieve(state, &budget).moves;
+    if (spills_less)
+        take_snapshot(&best, state, start);
+    if (model_peak(state, GCN_VGPR) <= budget.limits[GCN_VGPR] + self->margin || self->wanted)
+        gain_waves(self, fn, state, &best);
+    if (!best.snapshot)
+        return false;
+    settle_on(trial, best.snapshot);
+    if (best.waves > start)
+        make_good(self, trial, best.waves);
+    return waves_of(self, trial) > start || (spills_less && waves_of(self, trial) == start);
 }
 
 static void explain_shortfall(const climb *self, gcn_function *fn) {
@@ -154,8 +176,7 @@ static void explain_shortfall(const climb *self, gcn_function *fn) {
             "bb.%u keeps %d %s live that cannot be computed again, and %u waves allow %d",
             gcn_function_block(fn, obstacle->block)->number, obstacle->pressure,
             obstacle->bank == GCN_VGPR ? "VGPRs" : "SGPRs", waves + 1,
-            goal_of_waves(self, fn, waves + 1).limits[obstacle->bank] -
-                (obstacle->bank == GCN_VGPR ? (int32_t)self->margin : 0));
+            goal_of_waves(self, waves + 1).limits[obstacle->bank]);
     } else {
         reason = "computing its values again takes as many registers as it frees";
     }
@@ -185,8 +206,16 @@ static gcn_status run_remat(const gcn_run *run) {
         return GCN_OK;
     }
     uint32_t waves_before = waves_of(&self, fn);
-    cut_spills(&self, fn);
-    gain_waves(&self, fn);
+    self.agprs = gcn_pressures_of(fn)->peak.pieces[GCN_AGPR];
+    self.most =
+        self.wanted && self.wanted < self.budget.waves.max ? self.wanted : self.budget.waves.max;
+    if (waves_before < self.most || is_over_budget(&self, fn)) {
+        gcn_function *trial = gcn_function_fork(fn);
+        if (improve(&self, fn, trial))
+            gcn_function_adopt(fn, trial);
+        else
+            gcn_function_discard(trial);
+    }
     uint32_t waves = waves_of(&self, fn);
     if (waves < self.wanted)
         explain_shortfall(&self, fn);

@@ -10,25 +10,11 @@ enum {
     MOST_WRITERS = 8   /* of an input that is not single-assignment */
 };
 
-/* The scheduler hides part of a scalar load's latency. */
-static const double EXPOSED_LATENCY = 0.25;
-
-typedef struct chef {
+typedef struct search {
     model *model;
     const shortage *need;
     uint32_t freed;
-} chef;
-
-double node_cycles(model *self, uint32_t id) {
-    const gcn_instr *instr = self->nodes.items[id].instr;
-    double issue = self->target->issue_cycles;
-    if (instr->opcode == self->copy_opcode)
-        return traits_of(self, id) & TRAIT_ALIAS ? 0 : issue * instr->operands[0].count;
-    if (instr->opcode->flags & GCN_OP_META)
-        return 0;
-    double exposed = instr->opcode->flags & GCN_OP_LOAD ? EXPOSED_LATENCY : 0;
-    return fmax(issue, instr->opcode->busy) + exposed * instr->opcode->latency;
-}
+} search;
 
 static bool has_node(const recipe *steps, uint32_t id) {
     for (uint32_t i = 0; i < steps->count; i++)
@@ -37,12 +23,12 @@ static bool has_node(const recipe *steps, uint32_t id) {
     return false;
 }
 
-static bool is_live_at_point(const chef *self, uint32_t id) {
+static bool is_live_at_point(const search *self, uint32_t id) {
     return range_contains(range_of(self->model, id), self->need->point);
 }
 
 /* How many values that are live at the point could be computed again from this piece. */
-static uint32_t count_sharers(const chef *self, uint32_t input) {
+static uint32_t count_sharers(const search *self, uint32_t input) {
     model *m = self->model;
     uint32_t sharers = 0, seen = 0;
     FOR_EACH_NODE (m, id, m->pieces.items[input].readers) {
@@ -57,7 +43,7 @@ static uint32_t count_sharers(const chef *self, uint32_t input) {
 }
 
 /* In the other bank a longer life is free while there is room, and else it means a reload. */
-static void keep_input(const chef *self, recipe *steps, const gcn_operand *input) {
+static void keep_input(const search *self, recipe *steps, const gcn_operand *input) {
     model *m = self->model;
     gcn_bank bank = bank_of(m, input->vreg);
     bool has_room = m->pressure[bank][self->need->point] + input->count <= self->need->limits[bank];
@@ -74,14 +60,14 @@ static void keep_input(const chef *self, recipe *steps, const gcn_operand *input
 }
 
 /* Cycles per register gained. */
-static double price_of(const chef *self, const recipe *steps) {
+static double price_of(const search *self, const recipe *steps) {
     double gain = self->freed - steps->growth;
     return gain > 0 ? (steps->cycles + 1) / gain : INFINITY;
 }
 
-static bool add_node(const chef *self, recipe *steps, uint32_t id, uint32_t depth);
+static bool add_node(const search *self, recipe *steps, uint32_t id, uint32_t depth);
 
-static bool compute_input(const chef *self, recipe *steps, uint32_t reader,
+static bool compute_input(const search *self, recipe *steps, uint32_t reader,
                           const gcn_operand *input, uint32_t depth) {
     model *m = self->model;
     const node *user = &m->nodes.items[reader];
@@ -104,7 +90,7 @@ static bool compute_input(const chef *self, recipe *steps, uint32_t reader,
     return true;
 }
 
-static void add_input(const chef *self, recipe *steps, uint32_t reader, const gcn_operand *input,
+static void add_input(const search *self, recipe *steps, uint32_t reader, const gcn_operand *input,
                       uint32_t depth) {
     recipe longer = *steps;
     keep_input(self, steps, input);
@@ -129,7 +115,7 @@ static bool reads_same_before(const gcn_instr *instr, const gcn_operand *input) 
     return false;
 }
 
-static bool add_node(const chef *self, recipe *steps, uint32_t id, uint32_t depth) {
+static bool add_node(const search *self, recipe *steps, uint32_t id, uint32_t depth) {
     if (has_node(steps, id))
         return true;
     const gcn_instr *instr = self->model->nodes.items[id].instr;
@@ -148,7 +134,7 @@ static bool add_node(const chef *self, recipe *steps, uint32_t id, uint32_t dept
 }
 
 bool recipe_add(model *self, const shortage *need, recipe *steps, uint32_t id, uint32_t freed) {
-    return add_node(&(chef){self, need, freed}, steps, sole_writer(self, id), 0);
+    return add_node(&(search){self, need, freed}, steps, sole_writer(self, id), 0);
 }
 
 /* Whether `writer` can run between an instruction of the recipe and a reader of its result. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    STEPS_PER_POINT = 400, /* with STEPS_AT_LEAST, the bound on the work of one search */
+    STEPS_PER_POINT = 400, /* with STEPS_AT_LEAST, the bound on the work on one model */
     STEPS_AT_LEAST = 1 << 20,
     POINTS_SKIPPED = 24 /* after one at which nothing more could be freed */
 };
@@ -222,21 +222,18 @@ static uint32_t run_sweep(sweep *self) {
     return GCN_NONE;
 }
 
-outcome relieve(gcn_function *fn, const goal *aim, gcn_arena *scratch) {
-    model *m = model_create(fn, gcn_arena_create(scratch));
+outcome relieve(model *self, const goal *aim) {
     outcome result = {0};
     /* VGPRs first: their copies may lengthen the lives of SGPRs, and never the other way round. */
-    for (uint32_t bank = BANKS; bank-- > 0 && !result.stuck;) {
-        sweep search = {.model = m,
+    for (uint32_t bank = BANKS; bank-- > 0;) {
+        sweep search = {.model = self,
                         .need = {.bank = bank, .limits = aim->limits},
                         .required = aim->required[bank]};
         uint32_t at = run_sweep(&search);
         result.moves += search.moves;
         if (at != GCN_NONE)
-            result = (outcome){0, true, bank, m->points[at].block, m->pressure[bank][at]};
+            return (outcome){result.moves, true, bank, self->points[at].block,
+                             self->pressure[bank][at]};
     }
-    if (result.moves)
-        model_write_back(m);
-    gcn_arena_free(m->arena);
     return result;
 }

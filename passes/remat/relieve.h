@@ -13,12 +13,12 @@ typedef struct goal {
 
 typedef struct outcome {
     uint32_t moves;
-    bool stuck; /* a required limit was not met; then the function is unchanged */
+    bool stuck; /* a required limit was not met */
     gcn_bank bank;
     uint32_t block;
     int32_t pressure; /* what was left there */
 } outcome;
 
-outcome relieve(gcn_function *fn, const goal *aim, gcn_arena *scratch);
+outcome relieve(model *self, const goal *aim);
 
 #endif

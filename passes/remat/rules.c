@@ -1,6 +1,11 @@
 /* The conditions under which a copy is as good as its original. */
 #include "rules.h"
 
+#include <math.h>
+
+/* The scheduler hides the rest of a scalar load's latency. */
+static const double EXPOSED_LATENCY = 0.25;
+
 static const uint64_t IMPURE = GCN_OP_STORE | GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR |
                                GCN_OP_CALL | GCN_OP_CONVERGENT | GCN_OP_BOUNDARY |
                                GCN_OP_CROSS_LANE | GCN_OP_IGNORES_EXEC | GCN_OP_WHOLE_WAVE |
@@ -123,6 +128,17 @@ uint32_t traits_of(model *self, uint32_t id) {
     if (!of->traits)
         of->traits = TRAIT_KNOWN | (of->instr ? find_traits(self, of) : 0);
     return of->traits;
+}
+
+double node_cycles(model *self, uint32_t id) {
+    const gcn_instr *instr = self->nodes.items[id].instr;
+    double issue = self->target->issue_cycles;
+    if (instr->opcode == self->copy_opcode)
+        return traits_of(self, id) & TRAIT_ALIAS ? 0 : issue * instr->operands[0].count;
+    if (instr->opcode->flags & GCN_OP_META)
+        return 0;
+    double exposed = instr->opcode->flags & GCN_OP_LOAD ? EXPOSED_LATENCY : 0;
+    return fmax(issue, instr->opcode->busy) + exposed * instr->opcode->latency;
 }
 
 /* Whether the operand is a carry or a condition, of which each lane reads its own bit. */

@@ -1,4 +1,4 @@
-/* What may be computed again, where, and for whom. */
+/* What may be computed again, where, for whom, and at what cost. */
 #ifndef REMAT_RULES_H
 #define REMAT_RULES_H
 
@@ -16,6 +16,9 @@ enum {
 void rules_survey(model *self);
 
 uint32_t traits_of(model *self, uint32_t id);
+
+/* The modelled cycles of a copy of the node. */
+double node_cycles(model *self, uint32_t id);
 
 /* Whether `reader` gets all that it needs from `read` out of a copy of `writer` beside it. */
 bool copy_serves(model *self, uint32_t writer, const gcn_instr *reader, const gcn_operand *read);
