@@ -104,7 +104,7 @@ static gcn_status transform(const pass_call *call) {
 static gcn_status check(const pass_call *call) {
     gcn_function *fn = call->run.function;
     uint32_t first_message = fn->messages.count;
-    gcn_status status = gcn_check_structure(fn);
+    gcn_status status = gcn_check_structure_since(call->before, fn);
     if (status == GCN_OK && !(call->pass->flags & GCN_PASS_CHANGES_COMPUTATION))
         status = gcn_check_equivalence(call->before, fn);
     for (uint32_t i = first_message; i < fn->messages.count; i++) {

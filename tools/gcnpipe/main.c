@@ -8,6 +8,7 @@
 
 static const command *const commands[] = {
     &run_command,    &launch_command,  &occupancy_command,
+    &check_command,
     &passes_command, &targets_command, &doctor_command,
 };
 

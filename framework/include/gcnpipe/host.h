@@ -73,8 +73,9 @@ GCN_API void gcn_function_flush_messages(gcn_function *fn, bool demote);
 /* The checker. It reports on the function last named. */
 
 GCN_API gcn_status gcn_check_structure(gcn_function *fn);
-/* Succeeds only if it has proved that `after` computes what `before` does. If one is a fork of the
- * other, instruction ids propose the matching. */
+/* The same, but it excuses the kinds of fault that `before` has too. */
+GCN_API gcn_status gcn_check_structure_since(const gcn_function *before, gcn_function *after);
+/* Succeeds only if it has proved that `after` computes what `before` does. */
 GCN_API gcn_status gcn_check_equivalence(const gcn_function *before, gcn_function *after);
 
 #endif

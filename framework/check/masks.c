@@ -1,0 +1,226 @@
+/* Recovers the circuit of masks from the instructions that exec depends on. */
+#include "check/masks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { A = 0xc, B = 0xa, ROWS = 0xf }; /* the truth tables of a gate's own two inputs */
+
+typedef enum gate_form {
+    OF_OPERANDS,     /* operand 0 = gate(operand 1, operand 2) */
+    OF_ONE_OPERAND,  /* operand 0 = operand 1 */
+    SAVING_EXEC,     /* operand 0 = exec; exec = gate(operand 1, exec) */
+    SUSPENDING_EXEC, /* operand 0 = exec, and the waiting lanes run for a while but go on waiting */
+} gate_form;
+
+typedef struct mask_operation {
+    const char *opcode;
+    gate_form form;
+    uint8_t table;
+} mask_operation;
+
+static const mask_operation operations[] = {
+    {"S_OR_B64", OF_OPERANDS, A | B},
+    {"S_AND_B64", OF_OPERANDS, A & B},
+    {"S_XOR_B64", OF_OPERANDS, A ^ B},
+    {"S_ANDN2_B64", OF_OPERANDS, A & ~B},
+    {"S_ORN2_B64", OF_OPERANDS, (A | ~B) & ROWS},
+    {"S_OR_B64_term", OF_OPERANDS, A | B},
+    {"S_AND_B64_term", OF_OPERANDS, A & B},
+    {"S_XOR_B64_term", OF_OPERANDS, A ^ B},
+    {"S_ANDN2_B64_term", OF_OPERANDS, A & ~B},
+    {"S_MOV_B64_term", OF_ONE_OPERAND, A},
+    {"S_MOV_B64", OF_ONE_OPERAND, A},
+    {"COPY", OF_ONE_OPERAND, A},
+    {"EXIT_STRICT_WWM", OF_ONE_OPERAND, A},
+    {"EXIT_STRICT_WQM", OF_ONE_OPERAND, A},
+    {"S_OR_SAVEEXEC_B64", SAVING_EXEC, A | B},
+    {"S_AND_SAVEEXEC_B64", SAVING_EXEC, A & B},
+    {"S_AND_SAVEEXEC_B64_term", SAVING_EXEC, A & B},
+    {"S_XOR_SAVEEXEC_B64", SAVING_EXEC, A ^ B},
+    {"S_ANDN2_SAVEEXEC_B64", SAVING_EXEC, A & ~B},
+    {"ENTER_STRICT_WWM", SUSPENDING_EXEC, B},
+    {"ENTER_STRICT_WQM", SUSPENDING_EXEC, B},
+};
+
+static const mask_operation *operation_of(const gcn_instr *instr) {
+    if (!(instr->opcode->flags & (GCN_OP_SALU | GCN_OP_MOVE)) ||
+        instr->num_operands < instr->opcode->num_operands || instr->operands[0].count != 2)
+        return NULL;
+    for (size_t i = 0; i < GCN_COUNT_OF(operations); i++)
+        if (strcmp(operations[i].opcode, instr->opcode->name) == 0)
+            return &operations[i];
+    return NULL;
+}
+
+/* A pair of values. Immediates have none, and name their mask instead. */
+typedef struct halves {
+    uint32_t low, high;
+} halves;
+
+static halves fixed_mask(uint32_t id) {
+    return (halves){GCN_NONE, id};
+}
+
+static halves exec_in(const circuit *self, uint32_t where) {
+    uint32_t exec = self->code->target->exec.first;
+    return (halves){value_entering(self->code, exec, where), value_entering(self->code, exec + 1, where)};
+}
+
+static halves operand_of(const circuit *self, const node *reader, uint32_t index) {
+    trace *code = self->code;
+    const gcn_operand *operands = reader->instr->operands;
+    if (operands[index].kind == GCN_OPERAND_IMM && operands[index].imm == 0)
+        return fixed_mask(NO_LANES);
+    if (operands[index].kind == GCN_OPERAND_IMM && operands[index].imm == -1)
+        return fixed_mask(ALL_LANES);
+    if (operands[index].count != 2 || code->places.items[operands[index].piece].vector)
+        return fixed_mask(SOME_LANES);
+    const uint32_t *inputs = code->inputs.items + reader->inputs;
+    for (uint32_t i = 0; i < index; i++)
+        inputs += inputs_of_operand(code->target, &operands[i]);
+    return (halves){value_resolve(code, inputs[0]), value_resolve(code, inputs[1])};
+}
+
+/* The node of which the pair is one 64-bit result, or NULL. */
+static const node *producer_of(const circuit *self, halves pair) {
+    const value *values = self->code->values.items;
+    bool whole = pair.low != GCN_NONE && pair.high == pair.low + 1 &&
+                 values[pair.low].kind == VALUE_RESULT && values[pair.high].kind == VALUE_RESULT &&
+                 values[pair.low].ref == values[pair.high].ref;
+    return whole ? &self->code->nodes.items[values[pair.low].ref] : NULL;
+}
+
+static halves behind_moves(const circuit *self, halves pair) {
+    for (const node *producer = NULL; (producer = producer_of(self, pair));) {
+        const mask_operation *operation = operation_of(producer->instr);
+        uint32_t result = pair.low - producer->results;
+        if (operation && operation->form == OF_ONE_OPERAND && result == 0)
+            pair = operand_of(self, producer, 1);
+        else if (operation && ((operation->form == SAVING_EXEC && result == 0) ||
+                               (operation->form == SUSPENDING_EXEC && result <= 2 && result != 1)))
+            pair = exec_in(self, producer->segment);
+        else
+            break;
+    }
+    return pair;
+}
+
+static uint32_t mask_of(circuit *self, halves pair) {
+    pair = behind_moves(self, pair);
+    if (pair.low == GCN_NONE)
+        return pair.high;
+    value low = self->code->values.items[pair.low], high = self->code->values.items[pair.high];
+    if (low.kind != high.kind || low.segment != high.segment || low.kind <= VALUE_CLOBBERED)
+        return SOME_LANES;
+    if (low.kind == VALUE_CONSTANT && low.ref == high.ref && (low.ref == 0 || low.ref == UINT32_MAX))
+        return low.ref ? ALL_LANES : NO_LANES;
+    uint64_t key = (uint64_t)pair.low << 32 | pair.high;
+    uint32_t id = id_map_get(&self->by_halves, key);
+    if (id != GCN_NONE)
+        return id;
+    mask made = {.kind = low.kind == VALUE_MERGE ? MASK_MERGE : MASK_OPAQUE,
+                 .segment = low.segment,
+                 .halves = {pair.low, pair.high}};
+    id_map_put(&self->by_halves, self->code->arena, key, self->masks.count);
+    GCN_PUSH(self->code->arena, &self->masks, made);
+    return self->masks.count - 1;
+}
+
+static void add_input(circuit *self, halves pair) {
+    uint32_t input = mask_of(self, pair);
+    GCN_PUSH(self->code->arena, &self->inputs, input);
+}
+
+static void wire_gate(circuit *self, uint32_t id, uint8_t table, halves a, halves b) {
+    self->masks.items[id].kind = MASK_GATE;
+    self->masks.items[id].table = table;
+    add_input(self, a);
+    add_input(self, b);
+}
+
+/* A comparison or a carry is zero in inactive lanes. */
+static bool yields_lane_mask(const trace *code, const node *producer) {
+    uint64_t kind = producer->instr->opcode->flags & (GCN_OP_VALU | GCN_OP_SPILL | GCN_OP_IGNORES_EXEC);
+    return kind == GCN_OP_VALU && !code->segments.items[producer->segment].whole_wave;
+}
+
+static void wire_result(circuit *self, uint32_t id, halves pair) {
+    const node *producer = producer_of(self, pair);
+    if (!producer)
+        return;
+    const mask_operation *operation = operation_of(producer->instr);
+    uint32_t result = pair.low - producer->results;
+    if (operation && operation->form == OF_OPERANDS && result == 0)
+        wire_gate(self, id, operation->table, operand_of(self, producer, 1), operand_of(self, producer, 2));
+    else if (operation && operation->form == SAVING_EXEC && result == 2)
+        wire_gate(self, id, operation->table, operand_of(self, producer, 1), exec_in(self, producer->segment));
+    else if (yields_lane_mask(self->code, producer))
+        wire_gate(self, id, A & B, fixed_mask(SOME_LANES), exec_in(self, producer->segment));
+}
+
+static void wire(circuit *self, uint32_t id) {
+    trace *code = self->code;
+    mask wired = self->masks.items[id];
+    self->masks.items[id].inputs = self->inputs.count;
+    if (wired.kind != MASK_MERGE) {
+        wire_result(self, id, (halves){wired.halves[0], wired.halves[1]});
+        return;
+    }
+    uint32_t low = code->values.items[wired.halves[0]].ref, high = code->values.items[wired.halves[1]].ref;
+    gcn_ids predecessors = code->graphs[false]->predecessors[wired.segment];
+    for (uint32_t i = 0; i < predecessors.count; i++)
+        add_input(self, (halves){value_leaving(code, low, predecessors.items[i]),
+                                 value_leaving(code, high, predecessors.items[i])});
+}
+
+typedef struct sort_key {
+    uint64_t key;
+    uint32_t id;
+} sort_key;
+
+static int by_key(const void *a, const void *b) {
+    const sort_key *first = a, *second = b;
+    if (first->key != second->key)
+        return first->key < second->key ? -1 : 1;
+    return (first->id > second->id) - (first->id < second->id);
+}
+
+/* Results are numbered in the order of their instructions, and merges come before them. */
+static void rank_masks(circuit *self) {
+    gcn_arena *arena = self->code->arena;
+    const flow_graph *wave = self->code->graphs[false];
+    sort_key *keys = GCN_NEW(arena, sort_key, self->masks.count);
+    for (uint32_t id = 0; id < self->masks.count; id++) {
+        const mask *item = &self->masks.items[id];
+        uint32_t later = item->halves[0] > item->halves[1] ? item->halves[0] : item->halves[1];
+        keys[id] = (sort_key){(uint64_t)wave->position[item->segment] << 32 |
+                                  (item->kind == MASK_MERGE ? 0 : later), id};
+    }
+    qsort(keys, self->masks.count, sizeof *keys, by_key);
+    flow_edges members = {0};
+    self->rank = GCN_NEW(arena, uint32_t, self->masks.count);
+    self->ranked = GCN_NEW(arena, uint32_t, self->masks.count);
+    for (uint32_t i = 0; i < self->masks.count; i++) {
+        self->rank[keys[i].id] = i;
+        self->ranked[i] = keys[i].id;
+        GCN_PUSH(arena, &members, (flow_edge){self->masks.items[keys[i].id].segment, keys[i].id});
+    }
+    self->within = flow_edges_group(arena, wave->count, &members);
+}
+
+circuit circuit_build(trace *code) {
+    const flow_graph *wave = code->graphs[false];
+    circuit self = {.code = code, .exec = GCN_NEW(code->arena, uint32_t, wave->count)};
+    while (self.masks.count < FIRST_COMPUTED_MASK)
+        GCN_PUSH(code->arena, &self.masks, (mask){0});
+    for (uint32_t i = 0; i < wave->order.count; i++) {
+        uint32_t where = wave->order.items[i];
+        self.exec[where] = mask_of(&self, exec_in(&self, where));
+        self.masks.items[self.exec[where]].is_exec = true;
+    }
+    for (uint32_t id = FIRST_COMPUTED_MASK; id < self.masks.count; id++)
+        wire(&self, id);
+    rank_masks(&self);
+    return self;
+}

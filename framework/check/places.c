@@ -1,0 +1,131 @@
+/* Decides which spill slots and lanes can be followed, and gives each of their dwords a place. */
+#include "check/trace.h"
+
+enum { LARGEST_SLOT = 1 << 16 };
+
+static uint32_t add_places(trace *self, uint32_t count, bool vector) {
+    for (uint32_t i = 0; i < count; i++)
+        GCN_PUSH(self->arena, &self->places, (place){.vector = vector});
+    return self->places.count - count;
+}
+
+static void add_pieces(trace *self) {
+    uint32_t count = gcn_function_num_pieces(self->fn);
+    self->places.items = GCN_NEW(self->arena, place, count);
+    self->places.count = self->places.capacity = count;
+    for (uint32_t bank = GCN_VGPR; bank <= GCN_AGPR; bank++)
+        for (uint32_t i = 0; i < self->target->banks[bank].count; i++)
+            self->places.items[self->target->banks[bank].first + i].vector = true;
+    for (uint32_t id = gcn_function_num_vregs(self->fn); id-- > 0;) {
+        const gcn_vreg *vreg = gcn_function_vreg(self->fn, id);
+        bool vector = vreg->count && is_vector_piece(self->fn, vreg->piece);
+        for (uint32_t i = 0; vector && i < vreg->count; i++)
+            self->places.items[vreg->piece + i].vector = true;
+    }
+}
+
+enum { USED_FOR_SCALARS = 1, USED_FOR_VECTORS = 2, USED_AS_MEMORY = 4 };
+
+static uint8_t use_of_slot(const trace *self, const gcn_instr *instr, uint32_t frame) {
+    instr_role role = role_of(self->known, self->target, instr, self->final);
+    if (role == ROLE_NOTHING)
+        return 0;
+    const gcn_frame_object *slot = gcn_function_frame_object(self->fn, frame);
+    if ((role != ROLE_SPILL && role != ROLE_RELOAD) || !(slot->flags & GCN_FRAME_SPILL))
+        return USED_AS_MEMORY;
+    const gcn_operand *data = &instr->operands[0];
+    int64_t offset = spill_offset(instr);
+    if (slot->bytes > LARGEST_SLOT || offset < 0 || offset % 4 ||
+        (uint64_t)offset + 4 * data->count > slot->bytes)
+        return USED_AS_MEMORY;
+    return self->places.items[data->piece].vector ? USED_FOR_VECTORS : USED_FOR_SCALARS;
+}
+
+static void note_slot_uses(const trace *self, const gcn_block *block, uint8_t *uses) {
+    for (uint32_t i = 0; i < block->num_instrs; i++) {
+        const gcn_instr *instr = block->instrs[i];
+        for (uint32_t k = 0; k < instr->num_operands; k++)
+            if (instr->operands[k].kind == GCN_OPERAND_FRAME)
+                uses[instr->operands[k].frame] |= use_of_slot(self, instr, instr->operands[k].frame);
+    }
+}
+
+static void add_slots(trace *self) {
+    uint32_t count = gcn_function_num_frame_objects(self->fn);
+    self->slots = GCN_NEW(self->arena, uint32_t, count);
+    bool any = false;
+    for (uint32_t frame = 0; frame < count; frame++)
+        any |= gcn_function_frame_object(self->fn, frame)->flags & GCN_FRAME_SPILL;
+    if (!any)
+        return;
+    uint8_t *uses = GCN_NEW(self->arena, uint8_t, count);
+    for (uint32_t block = 0; block < gcn_function_num_blocks(self->fn); block++)
+        note_slot_uses(self, gcn_function_block(self->fn, block), uses);
+    for (uint32_t frame = 0; frame < count; frame++)
+        if (uses[frame] == USED_FOR_SCALARS || uses[frame] == USED_FOR_VECTORS)
+            self->slots[frame] = add_places(self, gcn_function_frame_object(self->fn, frame)->bytes / 4,
+                                            uses[frame] == USED_FOR_VECTORS);
+}
+
+uint32_t places_of_spill(const trace *self, const gcn_instr *instr) {
+    uint32_t first = self->slots[instr->operands[1].frame];
+    return first ? first + (uint32_t)spill_offset(instr) / 4 : GCN_NONE;
+}
+
+static void give_lanes(trace *self, uint32_t id) {
+    if (id == GCN_NONE || self->places.items[id].has_lanes)
+        return;
+    self->places.items[id].has_lanes = true;
+    id_map_put(&self->lanes, self->arena, id, add_places(self, self->target->wave_size, false));
+}
+
+static void add_lanes_of(trace *self, const gcn_instr *instr) {
+    const known_opcodes *known = self->known;
+    bool by_name = instr->opcode == known->write_lane;
+    bool whole_wave = moves_whole_wave(known, instr->opcode);
+    if (!by_name && !whole_wave && instr->opcode != known->lane_spill &&
+        instr->opcode != known->lane_reload)
+        return;
+    instr_role role = role_of(known, self->target, instr, self->final);
+    const gcn_operand *operands = instr->operands;
+    if (role == ROLE_LANE_READ)
+        give_lanes(self, operands[1].piece);
+    if (role == ROLE_LANE_WRITE && (!by_name || is_whole_wave_piece(self->fn, operands[0].piece)))
+        give_lanes(self, operands[0].piece);
+    if (whole_wave && (role == ROLE_MOVE || role == ROLE_SPILL || role == ROLE_RELOAD)) {
+        give_lanes(self, operands[0].piece);
+        if (role != ROLE_MOVE)
+            give_lanes(self, places_of_spill(self, instr));
+    }
+}
+
+bool places_follow_lane(const trace *self, const gcn_instr *instr, instr_role role) {
+    return self->places.items[instr->operands[role == ROLE_LANE_READ].piece].has_lanes;
+}
+
+void places_create(trace *self) {
+    add_pieces(self);
+    add_slots(self);
+    for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
+        const gcn_block *block = gcn_function_block(self->fn, id);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            add_lanes_of(self, block->instrs[i]);
+    }
+}
+
+const char *place_name(const trace *self, uint32_t id) {
+    if (id < gcn_function_num_pieces(self->fn))
+        return gcn_pieces_format(self->fn, (gcn_span){id, 1}, self->arena);
+    for (uint32_t frame = 0; frame < gcn_function_num_frame_objects(self->fn); frame++) {
+        const gcn_frame_object *slot = gcn_function_frame_object(self->fn, frame);
+        if (self->slots[frame] && id - self->slots[frame] < slot->bytes / 4)
+            return gcn_arena_format(self->arena, "dword %u of %%stack.%u", id - self->slots[frame],
+                                    slot->number);
+    }
+    uint32_t holder = 0;
+    while (!self->places.items[holder].has_lanes ||
+           id - id_map_get(&self->lanes, holder) >= self->target->wave_size)
+        holder++;
+    return gcn_arena_format(self->arena, "lane %u of %s", id - id_map_get(&self->lanes, holder),
+                            place_name(self, holder));
+}

@@ -1,0 +1,103 @@
+/* The proof that two traces agree: their effects pair up, and each pair reads equal values. */
+#ifndef GCN_CHECK_PROOF_H
+#define GCN_CHECK_PROOF_H
+
+#include "check/lanes.h"
+
+/* Which lanes a reader depends on. */
+typedef enum reach {
+    OWN_LANE,  /* each lane reads its own; or the value is scalar */
+    OWN_BIT,   /* each lane reads its own bit of a mask that it has just computed */
+    EVERY_LANE /* also those that are waiting */
+} reach;
+
+/* A claim: wherever both values are in sight, their latest instances are equal. */
+typedef struct goal {
+    uint32_t expected, found; /* a value of `before`, and one of `after` */
+    uint32_t pairing;         /* whose input this is; GCN_NONE for a callee-saved register */
+    uint32_t input;           /* which one; or the unit of that register */
+    uint32_t via;             /* for messages: a wait or else a segment on its path, or GCN_NONE */
+    reach lanes;
+} goal;
+
+/* Two nodes that are claimed to do the same, and the goal that needs it. */
+typedef struct pairing {
+    uint32_t before, after;
+    goal cause; /* an effect has none: `cause.expected` is GCN_NONE */
+} pairing;
+
+typedef enum objection {
+    OTHER_VALUE,
+    OTHER_SEGMENT, /* the right computation, in a place where it may give something else */
+    LANES_LOST,
+    SCALAR_MOVED_ON, /* a lane left a loop, and a scalar input changed while it waited */
+    ACCESS_REORDERED
+} objection;
+
+typedef struct proof {
+    trace before, after;
+    gcn_function *subject; /* `after`, which takes the messages */
+    gcn_arena *arena;
+    lane_flow lanes;
+
+    GCN_VECTOR(goal) goals; /* still open */
+    GCN_VECTOR(pairing) pairings;
+    id_map claims;             /* from a pair of values or nodes to the attempt that claimed it */
+    GCN_VECTOR(bool) attempts; /* whether each still stands */
+
+    /* Per effect of `after`, as indices into the effects of `before`: */
+    uint32_t *match;
+    uint32_t *latest_until;  /* the largest match up to here */
+    uint32_t *earliest_from; /* the smallest from here on */
+
+    uint32_t tried; /* lookalikes of the unused node at hand */
+    goal failed;
+    objection objection;
+    uint32_t crossed[2]; /* ACCESS_REORDERED: the nodes of `before` that changed places */
+} proof;
+
+/* shapes.c: all of an instruction but the registers that an allocator may choose */
+
+bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *after);
+uint64_t shape_hash(const gcn_instr *instr);
+
+/* Finds the nodes of one segment of `before` by their shape, each once. */
+typedef struct shape_index {
+    id_map first;
+    uint32_t *next; /* per node */
+} shape_index;
+
+/* A node comes out before those that were added earlier. */
+void shape_index_add(proof *self, shape_index *index, uint32_t id);
+/* Removes and returns the first node of the same shape and segment as node `after` that `accept`
+ * (which may be NULL) agrees to; GCN_NONE if there is none. */
+uint32_t shape_index_take(proof *self, shape_index *index, uint32_t after,
+                          bool (*accept)(proof *self, uint32_t before, uint32_t after));
+
+/* effects.c */
+
+/* Pairs the effects, and checks their order. */
+gcn_status match_effects(proof *self);
+/* Whether a load or an effect is on the same side as before of all that it conflicts with. */
+bool keeps_order(proof *self, uint32_t before, uint32_t after);
+
+/* alias.c */
+
+/* Whether two nodes of one segment may change places; `first` comes first. */
+bool may_swap(proof *self, const node *first, const node *second);
+
+/* prove.c */
+
+/* These return false with `failed` and `objection` set. */
+bool prove_effect(proof *self, uint32_t after);
+/* The failure of these two leaves no claim behind. */
+bool try_goal(proof *self, goal wanted);
+bool try_nodes(proof *self, uint32_t before, uint32_t after);
+
+/* explain.c: these report an error and return GCN_FAILED */
+
+gcn_status explain_failed_goal(proof *self, uint32_t where);
+gcn_status explain_reordering(proof *self);
+gcn_status explain_unmatched(proof *self, const trace *side, uint32_t id);
+
+#endif

@@ -1,0 +1,341 @@
+/* Proves that two values are equal, by taking them apart until both are known.
+ *
+ * Both values of a goal dominate their reader, so one comes after the other. If the later one is a
+ * merge, the goal must hold on each edge into it. Otherwise both must be the same computation of
+ * equal inputs. A goal that comes up again inside its own proof holds by induction over time. */
+#include "check/proof.h"
+
+typedef enum claim_kind { CLAIM_OF_NODES, CLAIM_OF_VALUES, CLAIM_OF_ALL_LANES } claim_kind;
+
+/* Returns whether the claim is new, and so still needs its proof. */
+static bool claim(proof *self, claim_kind kind, uint32_t before, uint32_t after) {
+    uint64_t key = (uint64_t)kind << 62 | (uint64_t)before << 31 | after;
+    uint32_t attempt = id_map_get(&self->claims, key);
+    if (attempt != GCN_NONE && self->attempts.items[attempt])
+        return false;
+    id_map_put(&self->claims, self->arena, key, self->attempts.count - 1);
+    return true;
+}
+
+static bool object(proof *self, objection reason) {
+    self->objection = reason;
+    return false;
+}
+
+static void add_goal(proof *self, goal parent, uint32_t expected, uint32_t found) {
+    parent.expected = expected;
+    parent.found = found;
+    GCN_PUSH(self->arena, &self->goals, parent);
+}
+
+/* Looks through copies, and through the broadcast of a value that has no home. */
+static uint32_t essence(trace *side, uint32_t id) {
+    id = value_source(side, id);
+    if (side->values.items[id].kind != VALUE_BROADCAST)
+        return id;
+    uint32_t scalar = value_resolve(side, side->values.items[id].ref);
+    return side->values.items[scalar].kind <= VALUE_CONSTANT ? scalar : id;
+}
+
+/* Lanes that wait */
+
+static bool runs_whole_wave(const proof *self, uint32_t where) {
+    return where < self->lanes.first_wait && self->before.segments.items[where].whole_wave;
+}
+
+/* Whether each lane that is active in `narrow` is so in `wide`. */
+static bool lanes_cover(const proof *self, uint32_t wide, uint32_t narrow) {
+    if (runs_whole_wave(self, wide) || runs_whole_wave(self, narrow))
+        return runs_whole_wave(self, wide);
+    gcn_ids waits = self->lanes.waits[wide];
+    for (uint32_t i = 0; i < waits.count; i++)
+        if (!lane_flow_waits_through(&self->lanes, waits.items[i], narrow))
+            return false;
+    return true;
+}
+
+/* Whether `expected` itself has come through a segment with no more lanes than `where`. */
+static bool needs_no_more_than(proof *self, uint32_t expected, uint32_t where) {
+    for (;;) {
+        value step = self->before.values.items[value_resolve(&self->before, expected)];
+        if (lanes_cover(self, where, step.segment))
+            return true;
+        if (step.kind != VALUE_COPY)
+            return false;
+        expected = step.ref;
+    }
+}
+
+/* A reader of other lanes relies on those that were active wherever its input has passed. */
+static bool keeps_lanes(proof *self, uint32_t expected, uint32_t found) {
+    for (;;) {
+        value step = self->after.values.items[value_resolve(&self->after, found)];
+        bool masks = step.kind == VALUE_COPY || step.kind == VALUE_RESULT || step.kind == VALUE_BROADCAST;
+        if (masks && !needs_no_more_than(self, expected, step.segment))
+            return false;
+        if (step.kind != VALUE_COPY)
+            return true;
+        found = step.ref;
+    }
+}
+
+/* A lane reads a scalar in one segment or in another. Between the two it must not wait outside a
+ * loop that goes on changing the scalar. */
+static bool scalar_stands_still(proof *self, goal inputs, uint32_t before, uint32_t after) {
+    bool sunk = flow_dominates(self->lanes.graph, before, after);
+    trace *earlier = sunk ? &self->before : &self->after;
+    uint32_t scalar = value_resolve(earlier, sunk ? inputs.expected : inputs.found);
+    gcn_ids waits = self->lanes.waits[earlier->values.items[scalar].segment];
+    for (uint32_t i = 0; !earlier->values.items[scalar].vector && i < waits.count; i++)
+        if (lane_flow_waits_through(&self->lanes, waits.items[i], sunk ? before : after) &&
+            !lane_flow_waits_through(&self->lanes, waits.items[i], sunk ? after : before))
+            return false;
+    return true;
+}
+
+/* Nodes */
+
+static reach reach_of(const proof *self, const node *reader) {
+    const gcn_instr *instr = reader->instr;
+    const uint64_t wide = GCN_OP_CROSS_LANE | GCN_OP_WHOLE_WAVE | GCN_OP_UNKNOWN;
+    if (!(instr->opcode->flags & wide) && !runs_whole_wave(self, reader->segment))
+        return OWN_LANE;
+    bool active_only = instr->opcode == self->before.known->read_first_lane ||
+                       gcn_instr_hidden_read(instr) != GCN_NONE;
+    return active_only ? OWN_LANE : EVERY_LANE;
+}
+
+/* Whether a vector instruction takes one bit per lane from the operand: a carry or a selector. */
+static bool is_lane_selector(const gcn_target *target, const gcn_instr *instr, uint32_t index) {
+    const gcn_opcode *opcode = instr->opcode;
+    const gcn_operand *operand = &instr->operands[index];
+    if (!(opcode->flags & GCN_OP_VALU) || operand->count != 2)
+        return false;
+    if (index >= opcode->num_operands)
+        return operand->piece == target->vcc.first;
+    const gcn_class *allowed = opcode->operands[index].reg_class;
+    return allowed && allowed->banks == GCN_BANK_BIT(GCN_SGPR);
+}
+
+static bool is_computed_in(trace *side, uint32_t id, uint32_t where) {
+    value computed = side->values.items[value_resolve(side, id)];
+    return computed.kind == VALUE_RESULT && computed.segment == where;
+}
+
+/* The goal of one input of a vector computation that has moved. */
+static bool adapt_to_move(proof *self, goal *input, const node *before, const node *after, uint32_t operand) {
+    if (is_lane_selector(self->before.target, before->instr, operand) &&
+        is_computed_in(&self->before, input->expected, before->segment) &&
+        is_computed_in(&self->after, input->found, after->segment)) {
+        input->lanes = OWN_BIT;
+        return true;
+    }
+    return scalar_stands_still(self, *input, before->segment, after->segment);
+}
+
+/* The commonest goal by far, settled without a look at the lists. */
+static bool is_known_result(const proof *self, goal input) {
+    const value *expected = &self->before.values.items[input.expected];
+    const value *found = &self->after.values.items[input.found];
+    if (expected->kind != VALUE_RESULT || found->kind != VALUE_RESULT || expected->segment != found->segment)
+        return false;
+    const node *producer = &self->after.nodes.items[found->ref];
+    return producer->partner == expected->ref &&
+           input.found - producer->results == input.expected - self->before.nodes.items[expected->ref].results;
+}
+
+static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
+    const node *before = &self->before.nodes.items[pair.before], *after = &self->after.nodes.items[pair.after];
+    bool moved = per_lane && before->segment != after->segment;
+    reach lanes = reach_of(self, before);
+    uint32_t next = 0, id = self->pairings.count;
+    GCN_PUSH(self->arena, &self->pairings, pair);
+    for (uint32_t i = 0; i < before->instr->num_operands; i++) {
+        uint32_t end = next + inputs_of_operand(self->before.target, &before->instr->operands[i]);
+        for (; next < end; next++) {
+            goal input = {self->before.inputs.items[before->inputs + next],
+                          self->after.inputs.items[after->inputs + next], id, next, GCN_NONE, lanes};
+            if (moved && !adapt_to_move(self, &input, before, after, i))
+                return object(self, SCALAR_MOVED_ON);
+            if (!is_known_result(self, input))
+                GCN_PUSH(self->arena, &self->goals, input);
+        }
+    }
+    return true;
+}
+
+static bool reads_lanes(const trace *side, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (operand->count && (side->places.items[operand->piece].vector || is_implicit_exec(side->target, operand)))
+            return true;
+    }
+    return false;
+}
+
+static bool may_move(const proof *self, const node *before, const node *after, bool per_lane) {
+    if (before->role != ROLE_PURE || after->role != ROLE_PURE)
+        return false;
+    if (before->instr->num_accesses && !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))
+        return false;
+    if (!per_lane)
+        return !reads_lanes(&self->before, before->instr);
+    return !runs_whole_wave(self, before->segment) && !runs_whole_wave(self, after->segment);
+}
+
+/* `per_lane`: only a lane's own part of the result is wanted. */
+static bool pair_nodes(proof *self, pairing pair, bool per_lane) {
+    node *before = &self->before.nodes.items[pair.before], *after = &self->after.nodes.items[pair.after];
+    bool known = after->partner == pair.before;
+    if (!known && (is_effect(before->role) || is_effect(after->role) || !same_shape(self, before->instr, after->instr)))
+        return object(self, OTHER_VALUE);
+    if (before->segment != after->segment && !may_move(self, before, after, per_lane))
+        return object(self, OTHER_SEGMENT);
+    if (known || (after->partner != GCN_NONE && !claim(self, CLAIM_OF_NODES, pair.before, pair.after)))
+        return true;
+    if (before->role == ROLE_LOAD && !keeps_order(self, pair.before, pair.after))
+        return object(self, ACCESS_REORDERED);
+    if (after->partner == GCN_NONE)
+        after->partner = pair.before;
+    if (before->partner == GCN_NONE)
+        before->partner = pair.after;
+    return add_input_goals(self, pair, per_lane);
+}
+
+/* Values */
+
+/* Where a value is made, as a time that grows down the dominator tree. */
+static uint32_t birth(const trace *side, value made) {
+    return 2 * side->graphs[made.vector]->enter[made.segment] + (made.kind != VALUE_MERGE);
+}
+
+static void split_at_merge(proof *self, goal whole, value expected, value found, uint32_t time) {
+    bool splits_expected = expected.kind == VALUE_MERGE && birth(&self->before, expected) == time;
+    bool splits_found = found.kind == VALUE_MERGE && birth(&self->after, found) == time;
+    value merge = splits_expected ? expected : found;
+    bool waited = whole.via != GCN_NONE && whole.via >= self->lanes.first_wait;
+    gcn_ids predecessors = self->before.graphs[merge.vector]->predecessors[merge.segment];
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        uint32_t from = predecessors.items[i];
+        whole.via = waited ? whole.via : from;
+        add_goal(self, whole, splits_expected ? value_leaving(&self->before, expected.ref, from) : whole.expected,
+                 splits_found ? value_leaving(&self->after, found.ref, from) : whole.found);
+    }
+}
+
+/* A computation after a merge can only equal it if all paths bring the merge one value. */
+static bool bypass_merge(proof *self, goal whole, uint32_t expected, uint32_t found) {
+    uint32_t older_expected = value_behind_merges(&self->before, expected);
+    uint32_t older_found = value_behind_merges(&self->after, found);
+    if (older_expected == expected && older_found == found)
+        return object(self, OTHER_VALUE);
+    add_goal(self, whole, older_expected, older_found);
+    return true;
+}
+
+static bool settle_merge(proof *self, goal whole, uint32_t expected_id, uint32_t found_id) {
+    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
+    bool fresh = whole.lanes == EVERY_LANE ? claim(self, CLAIM_OF_ALL_LANES, whole.expected, whole.found)
+                                           : claim(self, CLAIM_OF_VALUES, expected_id, found_id);
+    if (!fresh)
+        return true;
+    uint32_t expected_time = birth(&self->before, expected), found_time = birth(&self->after, found);
+    uint32_t time = expected_time > found_time ? expected_time : found_time;
+    if (time % 2)
+        return bypass_merge(self, whole, expected_id, found_id);
+    split_at_merge(self, whole, expected, found, time);
+    return true;
+}
+
+static bool settle_broadcast(proof *self, goal whole, value expected, value found) {
+    whole.expected = expected.ref;
+    whole.found = found.ref;
+    whole.lanes = OWN_LANE;
+    if (expected.segment != found.segment && !scalar_stands_still(self, whole, expected.segment, found.segment))
+        return object(self, SCALAR_MOVED_ON);
+    GCN_PUSH(self->arena, &self->goals, whole);
+    return true;
+}
+
+static bool settle_alike(proof *self, goal whole, uint32_t expected_id, uint32_t found_id) {
+    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
+    switch (expected.kind) {
+    case VALUE_RESULT:
+        if (expected_id - self->before.nodes.items[expected.ref].results !=
+            found_id - self->after.nodes.items[found.ref].results)
+            return object(self, OTHER_VALUE);
+        return pair_nodes(self, (pairing){expected.ref, found.ref, whole}, expected.vector || whole.lanes == OWN_BIT);
+    case VALUE_BROADCAST:
+        return settle_broadcast(self, whole, expected, found);
+    case VALUE_TOUCHED:
+        if (expected.segment != found.segment)
+            return object(self, OTHER_VALUE);
+        add_goal(self, whole, value_entering(&self->before, expected.ref, expected.segment),
+                 value_entering(&self->after, found.ref, found.segment));
+        return true;
+    default:
+        return expected.ref == found.ref || object(self, OTHER_VALUE);
+    }
+}
+
+static bool settle(proof *self, goal whole) {
+    uint32_t expected_id = essence(&self->before, whole.expected), found_id = essence(&self->after, whole.found);
+    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
+    if (expected.kind <= VALUE_CLOBBERED)
+        return true;
+    if (expected.vector != found.vector && expected.kind > VALUE_CONSTANT && found.kind > VALUE_CONSTANT)
+        return object(self, OTHER_VALUE);
+    if (whole.lanes == EVERY_LANE && !keeps_lanes(self, whole.expected, whole.found))
+        return object(self, LANES_LOST);
+    if (expected.kind == VALUE_MERGE || found.kind == VALUE_MERGE)
+        return settle_merge(self, whole, expected_id, found_id);
+    if (expected.kind != found.kind)
+        return object(self, OTHER_VALUE);
+    return settle_alike(self, whole, expected_id, found_id);
+}
+
+static bool settle_all(proof *self) {
+    while (self->goals.count) {
+        goal next = self->goals.items[--self->goals.count];
+        if (!settle(self, next)) {
+            self->failed = next;
+            self->goals.count = 0;
+            return false;
+        }
+    }
+    return true;
+}
+
+bool prove_effect(proof *self, uint32_t after) {
+    pairing pair = {self->after.nodes.items[after].partner, after, {.expected = GCN_NONE}};
+    return add_input_goals(self, pair, false) && settle_all(self);
+}
+
+/* Takes back what the last attempt has claimed, from pairing `first` on. */
+static bool retract(proof *self, uint32_t first) {
+    self->attempts.items[self->attempts.count - 1] = false;
+    for (uint32_t i = first; i < self->pairings.count; i++) {
+        node *old = &self->before.nodes.items[self->pairings.items[i].before];
+        node *new = &self->after.nodes.items[self->pairings.items[i].after];
+        if (old->partner == self->pairings.items[i].after)
+            old->partner = GCN_NONE;
+        if (new->partner == self->pairings.items[i].before)
+            new->partner = GCN_NONE;
+    }
+    return false;
+}
+
+bool try_goal(proof *self, goal wanted) {
+    uint32_t first = self->pairings.count;
+    GCN_PUSH(self->arena, &self->attempts, true);
+    GCN_PUSH(self->arena, &self->goals, wanted);
+    return settle_all(self) || retract(self, first);
+}
+
+bool try_nodes(proof *self, uint32_t before, uint32_t after) {
+    uint32_t first = self->pairings.count;
+    GCN_PUSH(self->arena, &self->attempts, true);
+    self->failed = (goal){.expected = GCN_NONE};
+    bool paired = pair_nodes(self, (pairing){before, after, self->failed}, false);
+    return (paired && settle_all(self)) || retract(self, first);
+}

@@ -1,0 +1,86 @@
+/* The rules for physical registers: the budget, reserved ones, and those that hold spill lanes. */
+#include "check/structure.h"
+
+#include <gcnpipe/info.h>
+
+/* The first instruction that uses a unit in some way. */
+typedef struct sighting {
+    const gcn_block *block;
+    const gcn_instr *instr;
+} sighting;
+
+typedef enum unit_use { NAMED, WRITTEN, WRITTEN_BY_LANE, WRITTEN_UNDER_EXEC, UNIT_USES } unit_use;
+
+typedef struct unit_uses {
+    sighting first[UNIT_USES];
+} unit_uses;
+
+static void sight(const inspection *self, unit_uses *units, const gcn_operand *operand, unit_use use) {
+    for (uint32_t i = 0; i < operand->count; i++)
+        if (!units[operand->piece + i].first[use].instr)
+            units[operand->piece + i].first[use] = (sighting){self->block, self->instr};
+}
+
+static void note_uses(const inspection *self, unit_uses *units) {
+    const gcn_instr *instr = self->instr;
+    bool masked = !(instr->opcode->flags & (GCN_OP_META | GCN_OP_IGNORES_EXEC));
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!operand->count || operand->vreg != GCN_NONE)
+            continue;
+        sight(self, units, operand, NAMED);
+        if (!(operand->flags & GCN_REG_DEF) || (instr->opcode->flags & GCN_OP_META))
+            continue;
+        sight(self, units, operand, WRITTEN);
+        if (instr->opcode == self->known->lane_spill)
+            sight(self, units, operand, WRITTEN_BY_LANE);
+        else if (masked)
+            sight(self, units, operand, WRITTEN_UNDER_EXEC);
+    }
+}
+
+static bool return_to(inspection *self, sighting seen) {
+    self->block = seen.block;
+    self->instr = seen.instr;
+    return seen.instr != NULL;
+}
+
+static const char *unit_name(const inspection *self, uint32_t unit) {
+    return gcn_pieces_format(self->fn, (gcn_span){unit, 1}, self->arena);
+}
+
+static bool is_named_by(const inspection *self, const char *key, uint32_t unit) {
+    return gcn_spans_overlap(gcn_info_reg(self->fn, key), (gcn_span){unit, 1});
+}
+
+static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank, uint32_t unit) {
+    uint32_t limit = self->budget->registers[bank];
+    if (unit - self->target->banks[bank].first >= limit && !is_named_by(self, "scratchRSrcReg", unit) &&
+        return_to(self, uses->first[NAMED]))
+        fault(self, RULE_BUDGET, unit, "uses %s, but the function's budget is %u such registers", unit_name(self, unit), limit);
+    /* Calls and frames write reserved registers too, so only a new write tells of a fault. */
+    else if (self->compares && gcn_bits_test(self->budget->reserved, unit) && return_to(self, uses->first[WRITTEN]) &&
+             !is_whole_wave_piece(self->fn, unit))
+        fault(self, RULE_RESERVED, unit, "writes the reserved register %s", unit_name(self, unit));
+    if (uses->first[WRITTEN_BY_LANE].instr && !(self->state & GCN_STATE_FINAL) && return_to(self, uses->first[WRITTEN_UNDER_EXEC]))
+        fault(self, RULE_LANE_REGISTER, unit, "puts a value in %s, which holds spilled SGPRs in its lanes; those are written whatever exec is, "
+              "so a lane register can be shared with no other value", unit_name(self, unit));
+}
+
+void inspect_registers(inspection *self) {
+    unit_uses *units = GCN_NEW(self->arena, unit_uses, GCN_UNIT_LIMIT);
+    for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
+        self->block = gcn_function_block(self->fn, id);
+        for (uint32_t i = 0; i < self->block->num_instrs; i++) {
+            self->instr = self->block->instrs[i];
+            if (!(self->instr->opcode->flags & GCN_OP_DEBUG))
+                note_uses(self, units);
+        }
+    }
+    for (gcn_bank bank = GCN_SGPR; bank < GCN_SPECIAL; bank++) {
+        gcn_span all = self->target->banks[bank];
+        for (uint32_t unit = all.first; unit < all.first + all.count; unit++)
+            if (units[unit].first[NAMED].instr)
+                inspect_unit(self, &units[unit], bank, unit);
+    }
+}

@@ -1,0 +1,211 @@
+/* Sorts instructions by what a proof must know of them. */
+#include "check/roles.h"
+
+#include <gcnpipe/info.h>
+
+#include <string.h>
+
+known_opcodes known_opcodes_of(const gcn_target *target) {
+    return (known_opcodes){
+        .implicit_def = gcn_opcode_find(target, "IMPLICIT_DEF"),
+        .bundle = gcn_opcode_find(target, "BUNDLE"),
+        .phi = gcn_opcode_find(target, "PHI"),
+        .whole_wave_copy = gcn_opcode_find(target, "WWM_COPY"),
+        .set_priority = gcn_opcode_find(target, "S_SETPRIO"),
+        .end_program = gcn_opcode_find(target, "S_ENDPGM"),
+        .sched_barrier = gcn_opcode_find(target, "SCHED_BARRIER"),
+        .sched_group_barrier = gcn_opcode_find(target, "SCHED_GROUP_BARRIER"),
+        .interleave_hint = gcn_opcode_find(target, "IGLP_OPT"),
+        .lane_spill = gcn_opcode_find(target, "SI_SPILL_S32_TO_VGPR"),
+        .lane_reload = gcn_opcode_find(target, "SI_RESTORE_S32_FROM_VGPR"),
+        .write_lane = gcn_opcode_find(target, "V_WRITELANE_B32"),
+        .read_lane = gcn_opcode_find(target, "V_READLANE_B32"),
+        .read_first_lane = gcn_opcode_find(target, "V_READFIRSTLANE_B32"),
+        .whole_wave_spill = {gcn_opcode_find(target, "SI_SPILL_WWM_V32_SAVE"),
+                             gcn_opcode_find(target, "SI_SPILL_WWM_AV32_SAVE")},
+        .whole_wave_reload = {gcn_opcode_find(target, "SI_SPILL_WWM_V32_RESTORE"),
+                              gcn_opcode_find(target, "SI_SPILL_WWM_AV32_RESTORE")},
+        .enter_whole_wave = gcn_opcode_find(target, "ENTER_STRICT_WWM"),
+        .enter_whole_quad = gcn_opcode_find(target, "ENTER_STRICT_WQM"),
+    };
+}
+
+bool moves_whole_wave(const known_opcodes *known, const gcn_opcode *opcode) {
+    for (size_t i = 0; i < GCN_COUNT_OF(known->whole_wave_spill); i++)
+        if (opcode == known->whole_wave_spill[i] || opcode == known->whole_wave_reload[i])
+            return true;
+    return opcode == known->whole_wave_copy;
+}
+
+int64_t spill_offset(const gcn_instr *spill) {
+    enum { OFFSET_OPERAND = 3 };
+    bool has_offset = spill->num_operands > OFFSET_OPERAND &&
+                      spill->operands[OFFSET_OPERAND].kind == GCN_OPERAND_IMM;
+    return has_offset ? spill->operands[OFFSET_OPERAND].imm : 0;
+}
+
+const char *quote_instr(const gcn_function *fn, const gcn_instr *instr, gcn_arena *arena) {
+    char *text = gcn_instr_format(fn, instr, arena);
+    char *accesses = strstr(text, " :: ");
+    if (accesses)
+        *accesses = '\0';
+    return text;
+}
+
+bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_operand *definition) {
+    if (!(definition->flags & GCN_REG_IMPLICIT))
+        return false;
+    const gcn_operand *first = &instr->operands[0];
+    if (definition->piece == target->exec.first)
+        return (instr->opcode->flags & GCN_OP_MOVE) && instr->num_operands > 1 &&
+               instr->operands[1].count && instr->operands[1].piece == target->exec.first;
+    return (first->flags & (GCN_REG_DEF | GCN_REG_IMPLICIT)) == GCN_REG_DEF &&
+           definition->count > first->count &&
+           gcn_spans_overlap(gcn_operand_span(definition), gcn_operand_span(first));
+}
+
+bool is_vector_piece(const gcn_function *fn, uint32_t piece) {
+    if (piece < GCN_UNIT_LIMIT) {
+        gcn_bank bank = gcn_unit_bank(gcn_function_target(fn), piece);
+        return bank == GCN_VGPR || bank == GCN_AGPR;
+    }
+    const gcn_class *reg_class = gcn_function_vreg(fn, gcn_function_piece_owners(fn)[piece])->reg_class;
+    return reg_class && (reg_class->banks & ~GCN_BANK_BIT(GCN_SGPR));
+}
+
+bool is_whole_wave_piece(const gcn_function *fn, uint32_t piece) {
+    if (piece >= GCN_UNIT_LIMIT)
+        return gcn_function_vreg(fn, gcn_function_piece_owners(fn)[piece])->flags &
+               GCN_VREG_WHOLE_WAVE;
+    const gcn_span *reserved = NULL;
+    for (uint32_t i = gcn_info_regs(fn, "wwmReservedRegs", &reserved); i-- > 0;)
+        if (gcn_spans_overlap(reserved[i], (gcn_span){piece, 1}))
+            return true;
+    return false;
+}
+
+bool is_wave_state(const gcn_target *target, const gcn_operand *operand) {
+    gcn_span units = gcn_operand_span(operand);
+    return operand->piece < GCN_UNIT_LIMIT && gcn_unit_bank(target, operand->piece) == GCN_SPECIAL &&
+           !gcn_spans_overlap(units, target->scc) && !gcn_spans_overlap(units, target->vcc) &&
+           !gcn_spans_overlap(units, target->m0);
+}
+
+static bool writes_wave_state(const gcn_target *target, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (gcn_operand_writes(operand) && is_wave_state(target, operand) &&
+            !is_marker(target, instr, operand))
+            return true;
+    }
+    return false;
+}
+
+/* Whether operand 0 is all that it writes, and whole. */
+static bool has_one_plain_result(const gcn_target *target, const gcn_instr *instr) {
+    if (!instr->num_operands || !gcn_operand_writes(&instr->operands[0]) ||
+        is_half(&instr->operands[0]) || is_wave_state(target, &instr->operands[0]))
+        return false;
+    for (uint32_t i = 1; i < instr->num_operands; i++)
+        if (gcn_operand_writes(&instr->operands[i]) && !is_marker(target, instr, &instr->operands[i]))
+            return false;
+    return true;
+}
+
+/* A copy to or from scc converts a truth value. */
+static bool is_plain_move(const gcn_target *target, const gcn_instr *instr) {
+    if (instr->num_operands < 2 || !has_one_plain_result(target, instr))
+        return false;
+    const gcn_operand *to = &instr->operands[0], *from = &instr->operands[1];
+    if (from->kind == GCN_OPERAND_IMM)
+        return to->count <= 2;
+    return from->count == to->count && !is_half(from) && from->piece != target->scc.first &&
+           to->piece != target->scc.first;
+}
+
+static bool has_lane_number(const gcn_target *target, const gcn_instr *instr) {
+    return instr->num_operands > 2 && instr->operands[0].count == 1 &&
+           instr->operands[1].count == 1 && instr->operands[2].kind == GCN_OPERAND_IMM &&
+           (uint64_t)instr->operands[2].imm < target->wave_size &&
+           has_one_plain_result(target, instr);
+}
+
+static bool is_hint(const known_opcodes *known, const gcn_instr *instr) {
+    const gcn_opcode *opcode = instr->opcode;
+    if (opcode == known->sched_barrier)
+        return instr->num_operands && instr->operands[0].imm != 0;
+    return opcode == known->set_priority || opcode == known->sched_group_barrier ||
+           opcode == known->interleave_hint || opcode == known->bundle;
+}
+
+/* KILL leaves physical registers as they are. */
+static bool is_silent(const gcn_instr *instr) {
+    if (instr->opcode->flags & GCN_OP_DEBUG)
+        return true;
+    if ((instr->opcode->flags & (GCN_OP_META | GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR)) != GCN_OP_META)
+        return false;
+    for (uint32_t i = 0; i < instr->num_operands; i++)
+        if (gcn_operand_writes(&instr->operands[i]) && instr->operands[i].vreg != GCN_NONE)
+            return false;
+    return true;
+}
+
+static instr_role role_of_access(const gcn_instr *instr, uint64_t properties) {
+    uint32_t any = 0, all = UINT32_MAX;
+    for (uint32_t i = 0; i < instr->num_accesses; i++) {
+        any |= instr->accesses[i]->flags;
+        all &= instr->accesses[i]->flags;
+    }
+    if (!instr->num_accesses || (any & (GCN_ACCESS_VOLATILE | GCN_ACCESS_ORDERED)))
+        return ROLE_ORDERED;
+    if (properties & GCN_OP_STORE)
+        return ROLE_STORE;
+    return all & GCN_ACCESS_INVARIANT ? ROLE_PURE : ROLE_LOAD;
+}
+
+static instr_role role_of_operation(const known_opcodes *known, const gcn_target *target,
+                                    const gcn_instr *instr) {
+    const uint64_t ordered = GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR | GCN_OP_CALL | GCN_OP_BOUNDARY |
+                             GCN_OP_UNKNOWN;
+    const uint64_t pinned = GCN_OP_CONVERGENT | GCN_OP_CROSS_LANE | GCN_OP_IGNORES_EXEC |
+                            GCN_OP_WHOLE_WAVE | GCN_OP_INLINE_ASM;
+    uint64_t properties = gcn_instr_properties(instr);
+    if (properties & ordered)
+        return ROLE_ORDERED;
+    bool accesses = properties & (GCN_OP_LOAD | GCN_OP_STORE);
+    if (writes_wave_state(target, instr))
+        return accesses ? ROLE_ORDERED : ROLE_ANCHORED;
+    if (accesses)
+        return role_of_access(instr, properties);
+    return (properties & pinned) || instr->opcode == known->phi ? ROLE_PINNED : ROLE_PURE;
+}
+
+static instr_role role_in_final_code(const known_opcodes *known, const gcn_target *target,
+                                     const gcn_instr *instr) {
+    bool counted = instr->opcode->flags & (GCN_OP_LOAD | GCN_OP_STORE);
+    return counted || role_of_operation(known, target, instr) == ROLE_ORDERED ? ROLE_ORDERED : ROLE_ANCHORED;
+}
+
+instr_role role_of(const known_opcodes *known, const gcn_target *target, const gcn_instr *instr,
+                   bool final) {
+    const gcn_opcode *opcode = instr->opcode;
+    if (opcode == known->implicit_def)
+        return ROLE_UNDEFINE;
+    if (is_hint(known, instr) || is_silent(instr))
+        return ROLE_NOTHING;
+    if (final)
+        return role_in_final_code(known, target, instr);
+    if (((opcode->flags & (GCN_OP_MOVE | GCN_OP_TERMINATOR)) == GCN_OP_MOVE ||
+         opcode == known->whole_wave_copy) &&
+        is_plain_move(target, instr))
+        return ROLE_MOVE;
+    if ((opcode == known->lane_spill || opcode == known->write_lane) && has_lane_number(target, instr))
+        return ROLE_LANE_WRITE;
+    if ((opcode == known->lane_reload || opcode == known->read_lane) && has_lane_number(target, instr))
+        return ROLE_LANE_READ;
+    if ((opcode->flags & GCN_OP_SPILL) && instr->num_operands > 1 && instr->operands[0].count &&
+        instr->operands[1].kind == GCN_OPERAND_FRAME &&
+        !(gcn_operand_writes(&instr->operands[0]) && is_wave_state(target, &instr->operands[0])))
+        return gcn_operand_writes(&instr->operands[0]) ? ROLE_RELOAD : ROLE_SPILL;
+    return role_of_operation(known, target, instr);
+}

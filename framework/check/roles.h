@@ -1,0 +1,73 @@
+/* What an instruction means to the checker. */
+#ifndef GCN_CHECK_ROLES_H
+#define GCN_CHECK_ROLES_H
+
+#include <gcnpipe/ir.h>
+
+typedef enum instr_role {
+    /* These only carry values about, and may come and go. */
+    ROLE_NOTHING,  /* debug instructions, hints, KILL and the header of a bundle */
+    ROLE_UNDEFINE, /* IMPLICIT_DEF */
+    ROLE_MOVE,     /* of a register or a constant */
+    ROLE_SPILL,
+    ROLE_RELOAD,
+    ROLE_LANE_WRITE, /* an SGPR goes to one lane of a VGPR */
+    ROLE_LANE_READ,
+    /* These compute. They matter through those who read their results. */
+    ROLE_PURE,   /* may be repeated anywhere; an invariant load, anywhere later */
+    ROLE_PINNED, /* depends on which lanes run it, so it stays in its segment */
+    ROLE_LOAD,
+    /* These are effects: each must happen once, in its segment. */
+    ROLE_ANCHORED, /* in any order */
+    ROLE_STORE,
+    ROLE_ORDERED /* keeps its place among all accesses and effects */
+} instr_role;
+
+/* The opcodes that mean more than their properties say. Any may be NULL. */
+typedef struct known_opcodes {
+    const gcn_opcode *implicit_def, *bundle, *phi, *whole_wave_copy, *set_priority, *end_program;
+    const gcn_opcode *sched_barrier, *sched_group_barrier, *interleave_hint;
+    const gcn_opcode *lane_spill, *lane_reload, *write_lane, *read_lane, *read_first_lane;
+    const gcn_opcode *whole_wave_spill[2], *whole_wave_reload[2];
+    const gcn_opcode *enter_whole_wave, *enter_whole_quad;
+} known_opcodes;
+
+known_opcodes known_opcodes_of(const gcn_target *target);
+
+/* A spill or a move is so only by its looks here: whether its slot or lane can be followed is for
+ * the caller to see. With `final`, wait counts are placed, so all that emits code is an effect. */
+instr_role role_of(const known_opcodes *known, const gcn_target *target, const gcn_instr *instr,
+                   bool final);
+
+/* Whether a copy, spill or reload moves the inactive lanes too. */
+bool moves_whole_wave(const known_opcodes *known, const gcn_opcode *opcode);
+
+/* The bytes of its slot that a spill or reload skips. */
+int64_t spill_offset(const gcn_instr *spill);
+/* For messages: without the memory operands, which are long and tell little. */
+const char *quote_instr(const gcn_function *fn, const gcn_instr *instr, gcn_arena *arena);
+
+/* Whether a definition changes no bit: one that only keeps the whole of a tuple live, or the
+ * mark that holds a copy of exec in place. */
+bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_operand *definition);
+
+static inline bool is_effect(instr_role role) {
+    return role >= ROLE_ANCHORED;
+}
+
+static inline bool is_half(const gcn_operand *operand) {
+    return operand->flags & (GCN_REG_LO16 | GCN_REG_HI16);
+}
+
+static inline bool is_implicit_exec(const gcn_target *target, const gcn_operand *operand) {
+    return (operand->flags & GCN_REG_IMPLICIT) && operand->piece == target->exec.first;
+}
+
+/* Whether a register steers the wave, rather than holding a value for some reader. */
+bool is_wave_state(const gcn_target *target, const gcn_operand *operand);
+/* Whether a piece has a value per lane. */
+bool is_vector_piece(const gcn_function *fn, uint32_t piece);
+/* Whether a piece is marked as whole-wave, by its register's flag or by wwmReservedRegs. */
+bool is_whole_wave_piece(const gcn_function *fn, uint32_t piece);
+
+#endif

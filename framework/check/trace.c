@@ -1,0 +1,317 @@
+/* Runs each segment symbolically. What flows between segments is left to history.c. */
+#include "check/trace.h"
+
+enum { WIDEST_OPERAND = UINT8_MAX };
+
+uint32_t trace_add_value(trace *self, value_kind kind, bool vector, uint32_t where, uint32_t ref) {
+    GCN_PUSH(self->arena, &self->values, (value){kind, vector, where, ref});
+    return self->values.count - 1;
+}
+
+void trace_record_write(trace *self, uint32_t id, uint32_t where, uint32_t held) {
+    place *target = &self->places.items[id];
+    target->value = held;
+    target->segment = where;
+    if (self->writes.items[target->last_write].segment == where) {
+        self->writes.items[target->last_write].value = held;
+        return;
+    }
+    GCN_PUSH(self->arena, &self->writes, (place_write){where, held, target->last_write});
+    target->last_write = self->writes.count - 1;
+}
+
+static uint32_t here(const trace *self) {
+    return self->segments.count - 1;
+}
+
+static void begin_segment(trace *self, uint32_t block, bool whole_wave) {
+    segment next = {block, self->nodes.count, self->effects.count, self->touches.count, GCN_NONE,
+                    whole_wave};
+    GCN_PUSH(self->arena, &self->segments, next);
+}
+
+static inline uint32_t read_place(trace *self, uint32_t id) {
+    place *source = &self->places.items[id];
+    if (source->segment != here(self)) {
+        source->segment = here(self);
+        source->value = trace_add_value(self, VALUE_INCOMING, source->vector, here(self), id);
+    }
+    return source->value;
+}
+
+static void write_lanes(trace *self, uint32_t id, uint32_t held) {
+    uint32_t first = id_map_get(&self->lanes, id);
+    for (uint32_t lane = 0; lane < self->target->wave_size; lane++)
+        trace_record_write(self, first + lane, here(self), held);
+}
+
+static inline void write_place(trace *self, uint32_t id, uint32_t held) {
+    trace_record_write(self, id, here(self), held);
+    if (self->places.items[id].has_lanes)
+        write_lanes(self, id, held == UNDEFINED_VALUE ? held : CLOBBERED_VALUE);
+}
+
+static void touch(trace *self, uint32_t id) {
+    bool repeated = self->touches.count > self->segments.items[here(self)].first_touch &&
+                    self->touches.items[self->touches.count - 1] == id;
+    if (self->places.items[id].vector && !repeated)
+        GCN_PUSH(self->arena, &self->touches, id);
+}
+
+static bool in_whole_wave(const trace *self) {
+    return self->segments.items[here(self)].whole_wave;
+}
+
+/* `undef` on a partial write gives up the rest of the register. */
+static void discard_other_pieces(trace *self, const gcn_operand *written) {
+    if (!(written->flags & GCN_REG_UNDEF) || written->vreg == GCN_NONE)
+        return;
+    const gcn_vreg *vreg = gcn_function_vreg(self->fn, written->vreg);
+    for (uint32_t piece = vreg->piece; piece < vreg->piece + vreg->count; piece++)
+        if (piece - written->piece >= written->count)
+            write_place(self, piece, UNDEFINED_VALUE);
+}
+
+/* Moves */
+
+static uint32_t read_piece(trace *self, const gcn_operand *operand, uint32_t index) {
+    return operand->flags & GCN_REG_UNDEF ? UNDEFINED_VALUE : read_place(self, operand->piece + index);
+}
+
+/* What arrives in a vector place when a masked instruction moves `held` there. */
+static uint32_t masked(trace *self, uint32_t held) {
+    value source = self->values.items[held];
+    if (source.kind <= VALUE_CLOBBERED)
+        return held;
+    if (!source.vector)
+        return trace_add_value(self, VALUE_BROADCAST, true, here(self), held);
+    if (source.segment == here(self) && source.kind != VALUE_INCOMING)
+        return held;
+    return trace_add_value(self, VALUE_COPY, true, here(self), held);
+}
+
+static void deliver(trace *self, uint32_t first, uint32_t count, const uint32_t *held) {
+    for (uint32_t i = 0; i < count; i++) {
+        bool vector = self->places.items[first + i].vector;
+        write_place(self, first + i, vector ? masked(self, held[i]) : held[i]);
+        if (in_whole_wave(self))
+            touch(self, first + i);
+    }
+}
+
+static void move_whole_wave(trace *self, uint32_t to, uint32_t from) {
+    uint32_t lanes[WIDEST_OPERAND], count = 0;
+    if (self->places.items[from].has_lanes)
+        for (uint32_t first = id_map_get(&self->lanes, from); count < self->target->wave_size; count++)
+            lanes[count] = read_place(self, first + count);
+    write_place(self, to, read_place(self, from));
+    touch(self, to);
+    deliver(self, id_map_get(&self->lanes, to), count, lanes);
+}
+
+/* `from` is a first place, or GCN_NONE if the source is undefined. */
+static void move_places(trace *self, const gcn_instr *instr, uint32_t to, uint32_t from) {
+    uint32_t held[WIDEST_OPERAND], count = instr->operands[0].count;
+    if (from != GCN_NONE && count == 1 && self->places.items[from].vector &&
+        moves_whole_wave(self->known, instr->opcode)) {
+        move_whole_wave(self, to, from);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        held[i] = from == GCN_NONE ? UNDEFINED_VALUE : read_place(self, from + i);
+    deliver(self, to, count, held);
+}
+
+static uint32_t first_read(const gcn_operand *operand) {
+    return operand->flags & GCN_REG_UNDEF ? GCN_NONE : operand->piece;
+}
+
+static void scan_move(trace *self, const gcn_instr *instr) {
+    const gcn_operand *to = &instr->operands[0], *from = &instr->operands[1];
+    if (from->kind == GCN_OPERAND_IMM) {
+        uint32_t halves[2];
+        for (uint32_t i = 0; i < to->count; i++)
+            halves[i] = trace_add_value(self, VALUE_CONSTANT, false, 0, (uint64_t)from->imm >> 32 * i);
+        deliver(self, to->piece, to->count, halves);
+    } else {
+        move_places(self, instr, to->piece, first_read(from));
+    }
+    discard_other_pieces(self, to);
+}
+
+static uint32_t lane_place(const trace *self, const gcn_instr *instr, uint32_t holder) {
+    return id_map_get(&self->lanes, instr->operands[holder].piece) + (uint32_t)instr->operands[2].imm;
+}
+
+static void scan_lane_write(trace *self, const gcn_instr *instr) {
+    write_place(self, lane_place(self, instr, 0), read_piece(self, &instr->operands[1], 0));
+    trace_record_write(self, instr->operands[0].piece, here(self), CLOBBERED_VALUE);
+    touch(self, instr->operands[0].piece);
+}
+
+static void scan_undefine(trace *self, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!gcn_operand_writes(operand) || is_marker(self->target, instr, operand))
+            continue;
+        for (uint32_t k = 0; k < operand->count; k++)
+            write_place(self, operand->piece + k, UNDEFINED_VALUE);
+        discard_other_pieces(self, operand);
+    }
+}
+
+/* Computations */
+
+static void read_inputs(trace *self, const gcn_instr *instr) {
+    uint32_t hidden = instr->opcode->flags & GCN_OP_WHOLE_WAVE ? gcn_instr_hidden_read(instr) : GCN_NONE;
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        for (uint32_t k = 0, count = inputs_of_operand(self->target, operand); k < count; k++) {
+            uint32_t held = i == hidden ? read_place(self, operand->piece + k) : read_piece(self, operand, k);
+            GCN_PUSH(self->arena, &self->inputs, held);
+        }
+    }
+}
+
+static void clobber(trace *self, const gcn_regmask *mask) {
+    const gcn_target *target = self->target;
+    const gcn_span clobberable[] = {target->banks[GCN_SGPR], target->banks[GCN_VGPR],
+                                    target->banks[GCN_AGPR], target->vcc, target->scc, target->m0};
+    for (size_t i = 0; i < GCN_COUNT_OF(clobberable); i++)
+        for (uint32_t k = 0, unit = clobberable[i].first; k < clobberable[i].count; k++, unit++)
+            if (!gcn_bits_test(mask->preserved, unit) && !gcn_bits_test(self->kept_by_calls, unit))
+                write_place(self, unit, CLOBBERED_VALUE);
+}
+
+/* Calls, discarded pieces: what an instruction destroys before its results arrive. */
+static void destroy_values(trace *self, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (operand->kind == GCN_OPERAND_REGMASK)
+            clobber(self, operand->regmask);
+        else if (gcn_operand_writes(operand))
+            discard_other_pieces(self, operand);
+    }
+}
+
+/* Returns whether exec is among them. */
+static bool write_results(trace *self, const gcn_instr *instr, uint32_t id) {
+    bool all_lanes = in_whole_wave(self) || (instr->opcode->flags & GCN_OP_IGNORES_EXEC);
+    bool writes_exec = false;
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!gcn_operand_writes(operand) || is_marker(self->target, instr, operand))
+            continue;
+        writes_exec |= gcn_spans_overlap(gcn_operand_span(operand), self->target->exec);
+        for (uint32_t piece = operand->piece; piece < operand->piece + operand->count; piece++) {
+            bool vector = self->places.items[piece].vector;
+            write_place(self, piece, trace_add_value(self, VALUE_RESULT, vector, here(self), id));
+            if (all_lanes)
+                touch(self, piece);
+        }
+    }
+    return writes_exec;
+}
+
+static void scan_node(trace *self, const gcn_instr *instr, instr_role role) {
+    uint32_t id = self->nodes.count, inputs = self->inputs.count;
+    read_inputs(self, instr);
+    destroy_values(self, instr);
+    node made = {instr, here(self), inputs, self->values.count, self->effects.count, GCN_NONE, role};
+    GCN_PUSH(self->arena, &self->nodes, made);
+    if (is_effect(role))
+        GCN_PUSH(self->arena, &self->effects, id);
+    if (write_results(self, instr, id)) {
+        self->segments.items[here(self)].exec_write = id;
+        bool enters = instr->opcode == self->known->enter_whole_wave ||
+                      instr->opcode == self->known->enter_whole_quad;
+        begin_segment(self, self->segments.items[here(self)].block, enters);
+    }
+}
+
+/* What looks like a move is a computation if its other end cannot be followed. */
+static instr_role followed_role(const trace *self, const gcn_instr *instr) {
+    instr_role role = role_of(self->known, self->target, instr, self->final);
+    const gcn_operand *operands = instr->operands;
+    switch (role) {
+    case ROLE_MOVE:
+        return operands[1].count && self->places.items[operands[1].piece].vector &&
+                       !self->places.items[operands[0].piece].vector
+                   ? ROLE_PINNED
+                   : role;
+    case ROLE_SPILL:
+    case ROLE_RELOAD:
+        return places_of_spill(self, instr) == GCN_NONE ? ROLE_ORDERED : role;
+    case ROLE_LANE_WRITE:
+    case ROLE_LANE_READ:
+        return places_follow_lane(self, instr, role) ? role : ROLE_PINNED;
+    default:
+        return role;
+    }
+}
+
+static void scan_instr(trace *self, const gcn_instr *instr) {
+    const gcn_operand *first = instr->operands;
+    instr_role role = followed_role(self, instr);
+    switch (role) {
+    case ROLE_NOTHING:
+        break;
+    case ROLE_UNDEFINE:
+        scan_undefine(self, instr);
+        break;
+    case ROLE_MOVE:
+        scan_move(self, instr);
+        break;
+    case ROLE_SPILL:
+        move_places(self, instr, places_of_spill(self, instr), first_read(first));
+        break;
+    case ROLE_RELOAD:
+        move_places(self, instr, first->piece, places_of_spill(self, instr));
+        discard_other_pieces(self, first);
+        break;
+    case ROLE_LANE_WRITE:
+        scan_lane_write(self, instr);
+        break;
+    case ROLE_LANE_READ:
+        move_places(self, instr, first->piece, lane_place(self, instr, 1));
+        discard_other_pieces(self, first);
+        break;
+    default:
+        scan_node(self, instr, role);
+    }
+}
+
+#define RESERVE(arena, vector, wanted) \
+    ((vector)->capacity = (wanted), \
+     (vector)->items = gcn_arena_alloc(arena, (vector)->capacity, sizeof *(vector)->items))
+
+/* Guesses, which spare most functions the copying as the lists grow. */
+static void reserve_lists(trace *self) {
+    uint32_t instrs = 8;
+    for (uint32_t block = 0; block < gcn_function_num_blocks(self->fn); block++)
+        instrs += gcn_function_block(self->fn, block)->num_instrs;
+    RESERVE(self->arena, &self->nodes, instrs);
+    RESERVE(self->arena, &self->values, 2 * instrs);
+    RESERVE(self->arena, &self->inputs, 3 * instrs);
+    RESERVE(self->arena, &self->writes, instrs + instrs / 2);
+}
+
+void trace_scan(trace *self) {
+    uint32_t num_blocks = gcn_function_num_blocks(self->fn);
+    places_create(self);
+    reserve_lists(self);
+    trace_add_value(self, VALUE_UNDEFINED, false, 0, 0);
+    trace_add_value(self, VALUE_CLOBBERED, false, 0, 0);
+    GCN_PUSH(self->arena, &self->writes, (place_write){0});
+    begin_segment(self, 0, false);
+    self->first_segment = GCN_NEW(self->arena, uint32_t, num_blocks + 1);
+    for (uint32_t id = 0; id < num_blocks; id++) {
+        const gcn_block *block = gcn_function_block(self->fn, id);
+        self->first_segment[id] = self->segments.count;
+        begin_segment(self, id, false);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            scan_instr(self, block->instrs[i]);
+    }
+    self->first_segment[num_blocks] = self->segments.count;
+    begin_segment(self, num_blocks, false);
+}
