@@ -18,6 +18,7 @@ typedef struct call_node {
     gcn_usage usage;
     uint32_t all_vgpr_spills, all_sgpr_spills;
     gcn_cost cost;
+    double body_cycles; /* without the callees' time, but at the occupancy that they leave */
 } call_node;
 
 /* One node per function, in the module's order. */

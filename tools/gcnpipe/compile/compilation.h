@@ -2,6 +2,7 @@
 #ifndef GCN_CLI_COMPILATION_H
 #define GCN_CLI_COMPILATION_H
 
+#include "compile/call_graph.h"
 #include "compile/options.h"
 #include "system/depfile.h"
 #include "llvm/llc.h"
@@ -22,9 +23,9 @@ typedef struct outcome {
     bool given_up;   /* left to LLVM, by request or because a pass has failed */
     bool fallback;   /* the output has llc's own code for it */
     bool is_emitted; /* a kernel in the output's metadata, so `emitted` is known */
-    bool has_baseline;
-    gcn_usage emitted, baseline; /* both count callees */
-    gcn_demand limits;           /* work-group size and attribute, for its occupancy */
+    gcn_usage emitted;
+    const call_node *ours, *baseline; /* the two that were compared, or NULL */
+    gcn_demand limits;                /* work-group size and attribute, for its occupancy */
 } outcome;
 
 typedef struct compilation {

@@ -1,6 +1,5 @@
 /* From the last stage to assembly, an object or a code object, with true figures in its metadata.
  */
-#include "compile/call_graph.h"
 #include "compile/steps.h"
 #include "system/output.h"
 #include "llvm/metadata.h"

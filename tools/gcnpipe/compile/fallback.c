@@ -2,7 +2,6 @@
  *
  * llc allocates across calls, so its caller works only with its callee. The choice is therefore
  * made for each connected component of the call graph as a whole. */
-#include "compile/call_graph.h"
 #include "compile/steps.h"
 #include "system/output.h"
 #include "llvm/documents.h"
@@ -60,7 +59,9 @@ static verdict judge(const call_node *ours, const call_node *theirs) {
     const uint32_t waves = ours->usage.occupancy.waves.max;
     const uint32_t their_waves = theirs->usage.occupancy.waves.max;
     const double cycles = ours->cost.cycles;
-    if (cycles > theirs->cost.cycles * (waves < their_waves ? clearly_faster : slower))
+    const double allowed = waves < their_waves ? clearly_faster : slower;
+    /* How often a callee runs is a guess, so the caller's body must hold its own as well. */
+    if (cycles > theirs->cost.cycles * allowed || ours->body_cycles > theirs->body_cycles * allowed)
         return WORSE;
     bool spills_less = ours->all_vgpr_spills != theirs->all_vgpr_spills
                            ? ours->all_vgpr_spills < theirs->all_vgpr_spills
@@ -144,8 +145,9 @@ static uint32_t decide(compilation *self, const comparison *sides) {
     uint32_t fallen = 0;
     for (uint32_t i = 0; i < sides->count; i++) {
         outcome *record = outcome_of(self, sides->theirs[i].fn);
-        record->has_baseline = true;
-        record->baseline = sides->theirs[i].usage;
+        record->baseline = &sides->theirs[i];
+        if (sides->our_index[i] != GCN_NONE && !record->given_up)
+            record->ours = &sides->ours[sides->our_index[i]];
         record->fallback = sides->verdicts[leader_of(sides, i)] != BETTER;
         fallen += record->fallback;
     }

@@ -18,19 +18,24 @@ static json_t *text_value(gcn_arena *arena, const char *text) {
 }
 
 static json_t *figures_of(const gcn_usage *usage) {
-    return json_pack("{sI sI sI sI sI sI sI}", "occupancy", (json_int_t)usage->occupancy.waves.max,
-                     "vgprs", (json_int_t)usage->vgprs, "agprs", (json_int_t)usage->agprs, "sgprs",
-                     (json_int_t)usage->sgprs, "vgpr_spills", (json_int_t)usage->vgpr_spills,
-                     "sgpr_spills", (json_int_t)usage->sgpr_spills, "scratch",
-                     (json_int_t)usage->scratch);
+    return json_pack("{si si si si si si}", "occupancy", usage->occupancy.waves.max, "vgprs",
+                     usage->vgprs, "agprs", usage->agprs, "sgprs", usage->sgprs, "vgpr_spills",
+                     usage->vgpr_spills, "sgpr_spills", usage->sgpr_spills);
+}
+
+static json_t *contender_of(const call_node *side) {
+    json_t *figures = side ? figures_of(&side->usage) : NULL;
+    if (figures)
+        json_object_set_new(figures, "modelled_cycles", json_real(side->cost.cycles));
+    return figures;
 }
 
 static json_t *entry_of(const compilation *self, const outcome *function) {
-    return json_pack("{so ss sb so* so*}", "name", text_value(self->arena, function->name),
+    return json_pack("{so ss sb so* so* so*}", "name", text_value(self->arena, function->name),
                      "target", self->target->name, "fallback",
                      function->fallback || function->given_up, "emitted",
-                     function->is_emitted ? figures_of(&function->emitted) : NULL, "llc",
-                     function->has_baseline ? figures_of(&function->baseline) : NULL);
+                     function->is_emitted ? figures_of(&function->emitted) : NULL, "ours",
+                     contender_of(function->ours), "llc", contender_of(function->baseline));
 }
 
 json_t *statistics_create(void) {

@@ -37,14 +37,15 @@ static const char *colour_of(const table *self, int column, uint32_t ours, uint3
 
 static void print_row(const table *self, const outcome *kernel) {
     gcn_arena *arena = self->job->arena;
-    const gcn_usage *baseline = kernel->fallback ? &kernel->emitted : &kernel->baseline;
+    const gcn_usage *baseline =
+        kernel->baseline && !kernel->fallback ? &kernel->baseline->usage : &kernel->emitted;
     fprintf(stderr, "%-*s", self->name_width, demangle(arena, kernel->name));
     for (int column = 0; column < COLUMNS; column++) {
         const uint32_t ours = figure(&kernel->emitted, column);
-        const uint32_t theirs = kernel->has_baseline ? figure(baseline, column) : ours;
+        const uint32_t theirs = figure(baseline, column);
         const char *colour = colour_of(self, column, ours, theirs);
-        const char *cell = kernel->has_baseline ? gcn_arena_format(arena, "%u -> %u", theirs, ours)
-                                                : gcn_arena_format(arena, "%u", ours);
+        const char *cell = kernel->baseline ? gcn_arena_format(arena, "%u -> %u", theirs, ours)
+                                            : gcn_arena_format(arena, "%u", ours);
         if (column_width(self, column))
             fprintf(stderr, "  %s%*s%s", colour ? colour : "", column_width(self, column), cell,
                     colour ? "\033[0m" : "");
@@ -61,7 +62,7 @@ static void print_table(const compilation *job) {
     if (!kernels.count)
         return;
     const uint32_t rows = kernels.count < MAX_ROWS ? kernels.count : MAX_ROWS;
-    self.compares = kernels.items[0]->has_baseline;
+    self.compares = kernels.items[0]->baseline;
     const char *title = gcn_arena_format(job->arena, "%s%s", job->target->name,
                                          self.compares ? ", llc -> gcnpipe" : "");
     self.name_width = (int)strlen(title);
