@@ -1,0 +1,51 @@
+/* One wave that runs through a region in order, with the waits that LLVM will add. */
+#ifndef SCHEDULE_CLOCK_H
+#define SCHEDULE_CLOCK_H
+
+#include "dag.h"
+
+/* A wait counter. Requests are numbered from 1 and return in that order. */
+typedef struct wait_counter {
+    uint32_t issued, retired;
+    uint32_t unordered; /* the last scalar load: while it is out, any wait is for everything */
+    int64_t last_arrival;
+} wait_counter;
+
+typedef struct node_time {
+    int64_t arrival;
+    uint32_t request; /* its number on its counter, or 0 */
+} node_time;
+
+typedef struct wave_clock {
+    const dag *graph;
+    int64_t now;
+    int64_t pipe_free[GCN_PIPE_COUNT];
+    int64_t last_result; /* when all that outlives the region has arrived */
+    wait_counter counters[2];
+    node_time *times;
+} wave_clock;
+
+wave_clock clock_start(const dag *graph, gcn_arena *arena);
+/* When a node whose predecessors have been issued could start; `now` at the earliest. */
+int64_t clock_ready(const wave_clock *self, uint32_t id);
+void clock_issue(wave_clock *self, uint32_t id);
+/* Modelled cycles so far, with a share of the wait that is left to the code after the region. */
+int64_t clock_cycles(const wave_clock *self);
+
+int64_t order_cycles(const dag *graph, const uint32_t *order, gcn_arena *scratch);
+
+static inline bool node_is_request(const dag_node *node) {
+    return node->pipe == GCN_PIPE_VMEM || node->pipe == GCN_PIPE_LDS || node->pipe == GCN_PIPE_SMEM;
+}
+
+/* Whether the wave goes on before the node's result is there. */
+static inline bool node_overlaps(const dag_node *node) {
+    return node_is_request(node) || node->pipe == GCN_PIPE_MFMA;
+}
+
+/* The cycles for which a node holds up the wave, if it need not wait. */
+static inline uint32_t node_cycles(const dag *graph, const dag_node *node) {
+    return node_overlaps(node) ? graph->issue_cycles : node->busy;
+}
+
+#endif

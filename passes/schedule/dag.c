@@ -1,0 +1,366 @@
+/* Builds the scheduler's view of each region, in one backward walk over each block. */
+#include "dag.h"
+
+#include <string.h>
+
+/* One entry of a list of readers; 0 ends a list. Pieces with the same readers share a list. */
+typedef struct reader_entry {
+    uint32_t node, next, length;
+} reader_entry;
+
+enum { MASK_BITS = 32 };
+
+/* An operand that the instruction at index `at` of the block reads. */
+typedef struct block_read {
+    uint32_t at, piece;
+    uint32_t mask; /* its pieces that hold a value */
+} block_read;
+
+typedef struct piece_state {
+    uint32_t written_in_block; /* as the next, for the forward walk */
+    uint32_t live_in_block; /* the block in which it is live at the walk's point, plus one */
+    uint32_t readers;       /* those of the region below that point */
+    bool live_out;          /* whether their value outlives the region; valid if there are any */
+} piece_state;
+
+typedef struct builder {
+    gcn_function *fn;
+    gcn_arena *arena;
+    const gcn_opcode *fence, *barrier;
+    regs *sizes; /* per piece, what it adds to the pressure */
+    piece_state *pieces;
+    uint32_t block;
+    regs live;
+    GCN_VECTOR(block_read) reads; /* those above the walk's point */
+
+    GCN_VECTOR(reader_entry) entries;
+    GCN_VECTOR(dag_value) values;
+    gcn_id_vector lists; /* per value, its list of readers */
+    gcn_id_vector read;  /* the pieces that the region has read */
+} builder;
+
+static regs size_in_banks(uint32_t banks) {
+    if (banks & (GCN_BANK_BIT(GCN_VGPR) | GCN_BANK_BIT(GCN_AGPR)))
+        return (regs){.vector = 1};
+    return (regs){.scalar = (banks & GCN_BANK_BIT(GCN_SGPR)) != 0};
+}
+
+static regs *piece_sizes(gcn_function *fn, gcn_arena *arena) {
+    const gcn_budget *budget = gcn_budget_of(fn);
+    regs *sizes = GCN_NEW(arena, regs, gcn_function_num_pieces(fn));
+    for (uint32_t unit = 0; unit < GCN_UNIT_LIMIT; unit++)
+        if (!gcn_bits_test(budget->reserved, unit))
+            sizes[unit] = size_in_banks(GCN_BANK_BIT(gcn_unit_bank(budget->target, unit)));
+    for (uint32_t i = 0; i < gcn_function_num_vregs(fn); i++) {
+        const gcn_vreg *vreg = gcn_function_vreg(fn, i);
+        for (uint32_t k = 0; vreg->reg_class && k < vreg->count; k++)
+            sizes[vreg->piece + k] = size_in_banks(vreg->reg_class->banks);
+    }
+    return sizes;
+}
+
+static bool is_live(const builder *self, uint32_t piece) {
+    return self->pieces[piece].live_in_block == self->block + 1;
+}
+
+static void set_live(builder *self, uint32_t piece, bool live) {
+    if (is_live(self, piece) == live)
+        return;
+    self->pieces[piece].live_in_block = live ? self->block + 1 : 0;
+    self->live = (live ? regs_add : regs_sub)(self->live, self->sizes[piece]);
+}
+
+/* Ends the life of a live piece at its writer, as a new value or as a part of the last one. */
+static void close_value(builder *self, uint32_t piece, uint32_t writer) {
+    piece_state *state = &self->pieces[piece];
+    bool live_out = !state->readers || state->live_out;
+    uint32_t last = self->values.count - 1;
+    if (self->values.count && self->values.items[last].writer == writer &&
+        self->lists.items[last] == state->readers && self->values.items[last].live_out == live_out) {
+        dag_value *value = &self->values.items[last];
+        value->size = regs_add(value->size, self->sizes[piece]);
+    } else {
+        GCN_PUSH(self->arena, &self->values,
+                 (dag_value){.size = self->sizes[piece], .writer = writer, .live_out = live_out});
+        GCN_PUSH(self->arena, &self->lists, state->readers);
+    }
+    state->readers = 0;
+}
+
+static bool takes_registers(const builder *self, uint32_t piece) {
+    return self->sizes[piece].vector || self->sizes[piece].scalar;
+}
+
+static void add_reader(builder *self, uint32_t piece, uint32_t node) {
+    piece_state *state = &self->pieces[piece];
+    if (state->readers && self->entries.items[state->readers].node == node)
+        return;
+    if (!state->readers) {
+        state->live_out = is_live(self, piece);
+        GCN_PUSH(self->arena, &self->read, piece);
+    }
+    reader_entry last = self->entries.items[self->entries.count - 1];
+    if (last.node != node || last.next != state->readers) {
+        uint32_t length = self->entries.items[state->readers].length + 1;
+        GCN_PUSH(self->arena, &self->entries, (reader_entry){node, state->readers, length});
+    }
+    state->readers = self->entries.count - 1;
+}
+
+static void set_written(builder *self, gcn_span pieces, bool written) {
+    for (uint32_t piece = pieces.first; piece < pieces.first + pieces.count; piece++)
+        self->pieces[piece].written_in_block = written ? self->block + 1 : 0;
+}
+
+static uint32_t written_mask(const builder *self, const gcn_operand *operand) {
+    uint32_t mask = 0;
+    for (uint32_t k = 0; k < operand->count && k < MASK_BITS; k++)
+        if (operand->vreg == GCN_NONE ||
+            self->pieces[operand->piece + k].written_in_block == self->block + 1)
+            mask |= 1U << k;
+    return mask;
+}
+
+static void note_writes(builder *self, const gcn_instr *instr) {
+    const gcn_operand *end = instr->operands + instr->num_operands;
+    for (const gcn_operand *operand = instr->operands; operand < end; operand++)
+        if (gcn_operand_writes(operand) && operand->vreg != GCN_NONE &&
+            (operand->flags & GCN_REG_UNDEF)) {
+            const gcn_vreg *vreg = gcn_function_vreg(self->fn, operand->vreg);
+            set_written(self, (gcn_span){vreg->piece, vreg->count}, false);
+        }
+    for (const gcn_operand *operand = instr->operands; operand < end; operand++)
+        if (gcn_operand_writes(operand))
+            set_written(self, gcn_operand_span(operand), true);
+}
+
+/* A tuple is often read with a piece unwritten, which then takes no register. */
+static void find_written_reads(builder *self, const gcn_block *block, gcn_ids live_in) {
+    FOR_EACH_ID(piece, live_in)
+        set_written(self, (gcn_span){piece, 1}, true);
+    for (uint32_t at = 0; at < block->num_instrs; at++) {
+        const gcn_instr *instr = block->instrs[at];
+        if (instr->opcode->flags & GCN_OP_DEBUG)
+            continue;
+        uint32_t hidden = gcn_instr_hidden_read(instr);
+        for (uint32_t i = 0; i < instr->num_operands; i++) {
+            const gcn_operand *operand = &instr->operands[i];
+            if (gcn_operand_reads(operand) || i == hidden)
+                GCN_PUSH(self->arena, &self->reads,
+                         (block_read){at, operand->piece, written_mask(self, operand)});
+        }
+        note_writes(self, instr);
+    }
+}
+
+/* Steps back over the writes of an instruction; `node` is NULL for one outside the regions. */
+static void pass_writes(builder *self, const gcn_instr *instr, dag_node *node, uint32_t id) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!gcn_operand_writes(operand))
+            continue;
+        for (uint32_t piece = operand->piece; piece < operand->piece + operand->count; piece++) {
+            if (node && !is_live(self, piece))
+                node->dead = regs_add(node->dead, self->sizes[piece]);
+            else if (node && takes_registers(self, piece))
+                close_value(self, piece, id);
+            set_live(self, piece, false);
+        }
+        if (node && (operand->flags & GCN_REG_EARLY_CLOBBER))
+            node->early_clobber = true;
+    }
+}
+
+static void pass_reads(builder *self, uint32_t at, uint32_t id) {
+    while (self->reads.count && self->reads.items[self->reads.count - 1].at == at) {
+        block_read read = self->reads.items[--self->reads.count];
+        for (uint32_t piece = read.piece; read.mask; read.mask >>= 1, piece++) {
+            if (!(read.mask & 1))
+                continue;
+            if (id != GCN_NONE && takes_registers(self, piece))
+                add_reader(self, piece, id);
+            set_live(self, piece, true);
+        }
+    }
+}
+
+static void describe(const builder *self, dag_node *node, const gcn_instr *instr) {
+    const gcn_opcode *opcode = instr->opcode;
+    node->instr = instr;
+    node->pipe = (uint8_t)opcode->pipe;
+    node->busy = opcode->busy;
+    node->latency = opcode->latency;
+    node->drains = opcode == self->fence || opcode == self->barrier;
+}
+
+/* Lists are sized by counting, given their storage, and then filled. */
+static void give_storage(gcn_ids *list, uint32_t **storage) {
+    list->items = *storage;
+    *storage += list->count;
+    list->count = 0;
+}
+
+static void append(gcn_ids *list, uint32_t id) {
+    ((uint32_t *)list->items)[list->count++] = id;
+}
+
+static void size_lists(builder *self, dag *graph) {
+    size_t total = 0;
+    for (uint32_t id = 0; id < graph->count; id++) {
+        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+            graph->nodes[earlier].successors.count++;
+        total += graph->nodes[id].predecessors.count;
+    }
+    for (uint32_t id = 0; id < graph->num_values; id++) {
+        dag_value *value = &graph->values[id];
+        value->readers.count = self->entries.items[self->lists.items[id]].length;
+        total += 2 * value->readers.count + 1;
+        for (uint32_t at = self->lists.items[id]; at; at = self->entries.items[at].next)
+            graph->nodes[self->entries.items[at].node].reads.count++;
+        if (value->writer != GCN_NONE)
+            graph->nodes[value->writer].writes.count++;
+    }
+    uint32_t *storage = GCN_NEW(self->arena, uint32_t, total);
+    for (dag_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        give_storage(&node->successors, &storage);
+        give_storage(&node->reads, &storage);
+        give_storage(&node->writes, &storage);
+    }
+    for (uint32_t id = 0; id < graph->num_values; id++)
+        give_storage(&graph->values[id].readers, &storage);
+}
+
+static void fill_lists(const builder *self, dag *graph) {
+    for (uint32_t id = 0; id < graph->count; id++)
+        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+            append(&graph->nodes[earlier].successors, id);
+    for (uint32_t id = 0; id < graph->num_values; id++) {
+        dag_value *value = &graph->values[id];
+        for (uint32_t at = self->lists.items[id]; at; at = self->entries.items[at].next) {
+            append(&value->readers, self->entries.items[at].node);
+            append(&graph->nodes[self->entries.items[at].node].reads, id);
+        }
+        if (value->writer != GCN_NONE) {
+            dag_node *writer = &graph->nodes[value->writer];
+            append(&writer->writes, id);
+            writer->born = regs_add(writer->born, value->size);
+        }
+    }
+}
+
+static dag pass_region(builder *self, const gcn_region *region, const gcn_dependence_graph *edges) {
+    const gcn_instr *const *instrs = gcn_function_block(self->fn, region->block)->instrs;
+    dag graph = {.nodes = GCN_NEW(self->arena, dag_node, edges->count),
+                 .count = edges->count,
+                 .live_out = self->live,
+                 .issue_cycles = gcn_function_target(self->fn)->issue_cycles,
+                 .region = region,
+                 .position = edges->position};
+    self->entries.count = 1;
+    self->values.count = self->lists.count = self->read.count = 0;
+    for (uint32_t id = graph.count; id-- > 0;) {
+        const gcn_instr *instr = instrs[edges->position[id]];
+        describe(self, &graph.nodes[id], instr);
+        graph.nodes[id].predecessors = edges->predecessors[id];
+        pass_writes(self, instr, &graph.nodes[id], id);
+        pass_reads(self, edges->position[id], id);
+    }
+    FOR_EACH_ID(piece, self->read)
+        if (self->pieces[piece].readers)
+            close_value(self, piece, GCN_NONE);
+    graph.live_in = self->live;
+    graph.num_values = self->values.count;
+    graph.values =
+        gcn_arena_copy(self->arena, self->values.items, graph.num_values, sizeof(dag_value));
+    size_lists(self, &graph);
+    fill_lists(self, &graph);
+    return graph;
+}
+
+static void pass_block(builder *self, function_dags *all) {
+    const gcn_regions *regions = gcn_regions_of(self->fn);
+    const gcn_dependences *dependences = gcn_dependences_of(self->fn);
+    const gcn_block *block = gcn_function_block(self->fn, self->block);
+    uint32_t first = regions->first_of_block[self->block];
+    uint32_t next = regions->first_of_block[self->block + 1];
+    for (uint32_t end = block->num_instrs; end > 0;) {
+        all->floor = regs_max(all->floor, self->live);
+        if (next > first && regions->regions[next - 1].end == end) {
+            next--;
+            all->dags[next] = pass_region(self, &regions->regions[next], &dependences->graphs[next]);
+            end = regions->regions[next].begin;
+            continue;
+        }
+        const gcn_instr *instr = block->instrs[--end];
+        if (instr->opcode->flags & GCN_OP_DEBUG)
+            continue;
+        all->fixed_instrs[self->block] += !(instr->opcode->flags & GCN_OP_META);
+        pass_writes(self, instr, NULL, GCN_NONE);
+        pass_reads(self, end, GCN_NONE);
+    }
+    all->floor = regs_max(all->floor, self->live);
+}
+
+static bool uses_accumulators(const gcn_function *fn, const function_dags *all) {
+    for (uint32_t i = 0; i < gcn_function_num_vregs(fn); i++) {
+        const gcn_class *reg_class = gcn_function_vreg(fn, i)->reg_class;
+        if (reg_class && reg_class->banks == GCN_BANK_BIT(GCN_AGPR))
+            return true;
+    }
+    for (const dag *graph = all->dags; graph < all->dags + all->count; graph++)
+        for (uint32_t id = 0; id < graph->count; id++)
+            if (graph->nodes[id].pipe == GCN_PIPE_MFMA)
+                return true;
+    return false;
+}
+
+function_dags dags_build(gcn_function *fn, gcn_arena *arena) {
+    uint32_t num_blocks = gcn_function_num_blocks(fn);
+    const gcn_liveness *liveness = gcn_liveness_of(fn);
+    builder self = {.fn = fn,
+                    .arena = arena,
+                    .fence = gcn_opcode_find(gcn_function_target(fn), "ATOMIC_FENCE"),
+                    .barrier = gcn_opcode_find(gcn_function_target(fn), "S_BARRIER"),
+                    .sizes = piece_sizes(fn, arena),
+                    .pieces = GCN_NEW(arena, piece_state, gcn_function_num_pieces(fn))};
+    GCN_PUSH(arena, &self.entries, (reader_entry){.node = GCN_NONE});
+    function_dags all = {.count = gcn_regions_of(fn)->count,
+                         .fixed_instrs = GCN_NEW(arena, uint32_t, num_blocks)};
+    all.dags = GCN_NEW(arena, dag, all.count);
+    for (self.block = 0; self.block < num_blocks; self.block++) {
+        find_written_reads(&self, gcn_function_block(fn, self.block), liveness->live_in[self.block]);
+        self.live = (regs){0};
+        FOR_EACH_ID(piece, liveness->live_out[self.block])
+            set_live(&self, piece, true);
+        pass_block(&self, &all);
+    }
+    all.uses_accumulators = uses_accumulators(fn, &all);
+    return all;
+}
+
+/* A debug instruction stays behind the instruction that it followed. */
+static void reorder(const dag *graph, const uint32_t *order, const gcn_instr *const *from,
+                    const gcn_instr **to) {
+    uint32_t at = graph->position[0];
+    for (uint32_t i = 0; i < graph->count; i++) {
+        uint32_t id = order[i];
+        uint32_t end = id + 1 < graph->count ? graph->position[id + 1] : graph->region->end;
+        for (uint32_t k = graph->position[id]; k < end; k++)
+            to[at++] = from[k];
+    }
+}
+
+void dags_apply(gcn_function *fn, const function_dags *all, const uint32_t *const *orders,
+                gcn_arena *arena) {
+    for (uint32_t i = 0; i < all->count;) {
+        uint32_t id = all->dags[i].region->block;
+        const gcn_block *block = gcn_function_block(fn, id);
+        size_t bytes = block->num_instrs * sizeof *block->instrs;
+        const gcn_instr **instrs = gcn_arena_copy(arena, block->instrs, 1, bytes);
+        for (; i < all->count && all->dags[i].region->block == id; i++)
+            if (orders[i] && all->dags[i].count)
+                reorder(&all->dags[i], orders[i], block->instrs, instrs);
+        if (memcmp(instrs, block->instrs, bytes) != 0)
+            gcn_block_set_instrs(fn, id, instrs, block->num_instrs);
+    }
+}

@@ -1,0 +1,181 @@
+/* List scheduling for register pressure alone, in both directions, and depth-first orders. */
+#include "heuristics.h"
+
+#include "heap.h"
+#include "order.h"
+
+#include <stdlib.h>
+
+/* Touching a value draws its other readers near only if they are this few. */
+enum { NEIGHBOURS = 8 };
+
+typedef struct candidate {
+    int64_t key;      /* of its one valid entry in the heap */
+    int32_t growth;   /* weighted registers that taking it now would add */
+    uint32_t waiting; /* for this many nodes; GCN_NONE once taken */
+    uint32_t touched; /* the last step that concerned it */
+} candidate;
+
+typedef struct greedy {
+    const dag *graph;
+    direction way;
+    greed rule;
+    regs weights;
+    gcn_arena *arena;
+    const uint32_t *ranks;
+    candidate *candidates;
+    uint32_t *unread; /* per value, the readers not yet taken */
+    heap ready;
+    uint32_t step;
+} greedy;
+
+static int32_t weigh(const greedy *self, regs size) {
+    return size.vector * self->weights.vector + size.scalar * self->weights.scalar;
+}
+
+static int64_t key_of(const greedy *self, uint32_t id) {
+    enum { FIELD = 24, LARGEST = (1 << FIELD) - 1 };
+    const candidate *node = &self->candidates[id];
+    int64_t rank = self->way == TOP_DOWN ? self->ranks[id] : self->graph->count - self->ranks[id];
+    if (node->growth <= 0)
+        return rank;
+    int64_t growth = self->rule == LEAST_GROWTH ? node->growth : 1;
+    int64_t age = self->rule == MOST_RECENT ? LARGEST - (node->touched & LARGEST) : 0;
+    return (growth << 2 * FIELD) + (age << FIELD) + rank;
+}
+
+static void offer(greedy *self, uint32_t id) {
+    candidate *node = &self->candidates[id];
+    node->touched = self->step;
+    if (node->waiting)
+        return;
+    int64_t key = key_of(self, id);
+    if (key != node->key)
+        heap_push(self->arena, &self->ready, node->key = key, id);
+}
+
+/* Going down, the one reader left frees the value. Going up, the first one taken has paid for it. */
+static void note_read(greedy *self, uint32_t id) {
+    const dag_value *value = &self->graph->values[id];
+    uint32_t left = --self->unread[id];
+    bool cheaper = !value->live_out && left == (self->way == TOP_DOWN ? 1 : value->readers.count - 1);
+    bool nearer = self->rule == MOST_RECENT && value->readers.count <= NEIGHBOURS;
+    if (!left || !(cheaper || nearer))
+        return;
+    FOR_EACH_ID(reader, value->readers) {
+        if (cheaper)
+            self->candidates[reader].growth -= weigh(self, value->size);
+        offer(self, reader);
+    }
+}
+
+static void take(greedy *self, uint32_t id) {
+    const dag_node *node = &self->graph->nodes[id];
+    self->candidates[id].waiting = GCN_NONE;
+    self->step++;
+    FOR_EACH_ID(value, node->reads)
+        note_read(self, value);
+    gcn_ids released = self->way == TOP_DOWN ? node->successors : node->predecessors;
+    FOR_EACH_ID(next, released) {
+        self->candidates[next].waiting--;
+        offer(self, next);
+    }
+}
+
+static void start(greedy *self) {
+    const dag *graph = self->graph;
+    for (uint32_t value = 0; value < graph->num_values; value++)
+        self->unread[value] = graph->values[value].readers.count;
+    for (uint32_t id = 0; id < graph->count; id++) {
+        const dag_node *node = &graph->nodes[id];
+        int32_t growth = weigh(self, node->born);
+        FOR_EACH_ID(read, node->reads) {
+            const dag_value *value = &graph->values[read];
+            if (!value->live_out && (self->way == BOTTOM_UP || value->readers.count == 1))
+                growth -= weigh(self, value->size);
+        }
+        self->candidates[id] = self->way == TOP_DOWN
+                                   ? (candidate){-1, growth, node->predecessors.count, 0}
+                                   : (candidate){-1, -growth, node->successors.count, 0};
+        offer(self, id);
+    }
+}
+
+uint32_t *order_greedily(const dag *graph, const uint32_t *guide, direction way, greed rule,
+                         regs weights, gcn_arena *arena) {
+    greedy self = {.graph = graph,
+                   .way = way,
+                   .rule = rule,
+                   .weights = weights,
+                   .arena = arena,
+                   .ranks = order_ranks(graph, guide, arena),
+                   .candidates = GCN_NEW(arena, candidate, graph->count),
+                   .unread = GCN_NEW(arena, uint32_t, graph->num_values)};
+    uint32_t *order = GCN_NEW(arena, uint32_t, graph->count);
+    start(&self);
+    while (self.step < graph->count) {
+        heap_entry next = heap_pop(&self.ready);
+        if (self.candidates[next.node].waiting || self.candidates[next.node].key != next.key)
+            continue;
+        order[way == TOP_DOWN ? self.step : graph->count - 1 - self.step] = next.node;
+        take(&self, next.node);
+    }
+    return order;
+}
+
+/* Sethi and Ullman's number, as if the graph were a tree. */
+static uint32_t need_of(const dag_node *node, const uint32_t *needs) {
+    uint32_t most = 0, ties = 0;
+    FOR_EACH_ID(earlier, node->predecessors) {
+        if (needs[earlier] > most) {
+            most = needs[earlier];
+            ties = 0;
+        } else if (needs[earlier] == most) {
+            ties++;
+        }
+    }
+    return most + ties > (uint32_t)node->born.vector ? most + ties : (uint32_t)node->born.vector;
+}
+
+static uint32_t depth_of(const dag_node *node, const uint32_t *depths) {
+    uint32_t deepest = 0;
+    FOR_EACH_ID(earlier, node->predecessors)
+        deepest = depths[earlier] > deepest ? depths[earlier] : deepest;
+    return deepest + 1;
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *arena) {
+    enum { UNSEEN, OPEN, DONE };
+    uint32_t *urgency = GCN_NEW(arena, uint32_t, graph->count);
+    for (uint32_t id = 0; rule != EARLIEST_FIRST && id < graph->count; id++)
+        urgency[id] = (rule == DEEPEST_FIRST ? depth_of : need_of)(&graph->nodes[id], urgency);
+
+    uint8_t *state = GCN_NEW(arena, uint8_t, graph->count);
+    uint32_t *order = GCN_NEW(arena, uint32_t, graph->count), done = 0;
+    GCN_VECTOR(uint64_t) stack = {0}; /* urgency, then the complement of the node */
+    for (uint32_t id = graph->count; id-- > 0;)
+        if (!graph->nodes[id].successors.count)
+            GCN_PUSH(arena, &stack, (uint32_t)~id);
+    while (stack.count) {
+        uint32_t id = ~(uint32_t)stack.items[stack.count - 1], base = stack.count;
+        if (state[id] != UNSEEN) {
+            if (state[id] == OPEN)
+                order[done++] = id;
+            state[id] = DONE;
+            stack.count--;
+            continue;
+        }
+        state[id] = OPEN;
+        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+            if (state[earlier] == UNSEEN)
+                GCN_PUSH(arena, &stack, (uint64_t)urgency[earlier] << 32 | (uint32_t)~earlier);
+        if (stack.count > base + 1)
+            qsort(stack.items + base, stack.count - base, sizeof *stack.items, compare_keys);
+    }
+    return order;
+}

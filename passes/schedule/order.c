@@ -1,0 +1,78 @@
+/* Orders of a region's nodes, and the registers that they need. */
+#include "order.h"
+
+uint32_t *order_of_input(const dag *graph, gcn_arena *arena) {
+    uint32_t *order = GCN_NEW(arena, uint32_t, graph->count);
+    for (uint32_t i = 0; i < graph->count; i++)
+        order[i] = i;
+    return order;
+}
+
+uint32_t *order_copy(const dag *graph, const uint32_t *order, gcn_arena *arena) {
+    return gcn_arena_copy(arena, order, graph->count, sizeof *order);
+}
+
+uint32_t *order_ranks(const dag *graph, const uint32_t *order, gcn_arena *arena) {
+    uint32_t *ranks = GCN_NEW(arena, uint32_t, graph->count);
+    for (uint32_t i = 0; i < graph->count; i++)
+        ranks[order[i]] = i;
+    return ranks;
+}
+
+uint32_t *order_last_readers(const dag *graph, const uint32_t *order, gcn_arena *arena) {
+    uint32_t *last = GCN_NEW(arena, uint32_t, graph->num_values);
+    for (uint32_t i = 0; i < graph->count; i++)
+        FOR_EACH_ID(value, graph->nodes[order[i]].reads)
+            last[value] = order[i];
+    for (uint32_t value = 0; value < graph->num_values; value++)
+        if (graph->values[value].live_out)
+            last[value] = GCN_NONE;
+    return last;
+}
+
+regs order_pressure(const dag *graph, const uint32_t *order, regs *profile, gcn_arena *scratch) {
+    bool *read_later = GCN_NEW(scratch, bool, graph->num_values);
+    regs live = graph->live_out, peak = live;
+    for (uint32_t i = graph->count; i-- > 0;) {
+        const dag_node *node = &graph->nodes[order[i]];
+        regs freed = {0};
+        FOR_EACH_ID(value, node->reads) {
+            if (!read_later[value] && !graph->values[value].live_out)
+                freed = regs_add(freed, graph->values[value].size);
+            read_later[value] = true;
+        }
+        regs during = regs_add(live, node_transient(node, freed));
+        live = regs_add(regs_sub(live, node->born), freed);
+        regs most = regs_max(live, during);
+        peak = regs_max(peak, most);
+        if (profile)
+            profile[i] = most;
+    }
+    return peak;
+}
+
+typedef enum placement { TOP, MIDDLE, BOTTOM } placement;
+
+static placement placement_of(const dag *graph, const dag_node *node) {
+    const gcn_instr *instr = node->instr;
+    if (!(instr->opcode->flags & GCN_OP_MOVE) || instr->num_operands < 2)
+        return MIDDLE;
+    const gcn_operand *to = &instr->operands[0], *from = &instr->operands[1];
+    if (to->vreg == GCN_NONE && node->writes.count && !node->successors.count)
+        return BOTTOM;
+    bool only_reader = node->reads.count && graph->values[node->reads.items[0]].readers.count == 1;
+    return from->count && from->vreg == GCN_NONE && only_reader && !node->predecessors.count
+               ? TOP
+               : MIDDLE;
+}
+
+void order_pin_copies(const dag *graph, uint32_t *order, gcn_arena *scratch) {
+    const uint32_t *before = order_copy(graph, order, scratch);
+    placement *placements = GCN_NEW(scratch, placement, graph->count);
+    for (uint32_t id = 0; id < graph->count; id++)
+        placements[id] = placement_of(graph, &graph->nodes[id]);
+    for (placement place = TOP; place <= BOTTOM; place++)
+        for (uint32_t i = 0; i < graph->count; i++)
+            if (placements[before[i]] == place)
+                *order++ = before[i];
+}

@@ -1,0 +1,129 @@
+/* A function's limits, and the search for the most waves that it can reach. */
+#include "plan.h"
+
+#include "clock.h"
+#include "order.h"
+#include "reduce.h"
+#include "tune.h"
+
+#include <gcnpipe/pass.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+static int32_t count_reserved(const gcn_budget *budget, gcn_bank bank) {
+    int32_t count = 0;
+    for (uint32_t i = 0; i < budget->registers[bank]; i++)
+        count += gcn_bits_test(budget->reserved, budget->target->banks[bank].first + i);
+    return count;
+}
+
+timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order) {
+    return (timed_order){order, order_pressure(graph, order, NULL, self->scratch),
+                         order_cycles(graph, order, self->scratch)};
+}
+
+static region_plan plan_region(const plan *self, const dag *graph, double *busy) {
+    const gcn_opcode *iglp = gcn_opcode_find(self->budget->target, "IGLP_OPT");
+    region_plan region = {.graph = graph,
+                          .frequency = gcn_loops_of(self->fn)->frequency[graph->region->block],
+                          .frozen = graph->count < 2};
+    for (const dag_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        region.unstalled += node_cycles(graph, node);
+        busy[node->pipe] += region.frequency * node->busy;
+        region.frozen |= node->instr->opcode == iglp;
+    }
+    region.input = plan_time(self, graph, order_of_input(graph, self->arena));
+    region.lean = region.chosen = region.input;
+    gcn_arena_reset(self->scratch);
+    return region;
+}
+
+plan plan_create(gcn_function *fn, uint32_t effort, gcn_arena *arena) {
+    plan self = {.fn = fn,
+                 .budget = gcn_budget_of(fn),
+                 .arena = arena,
+                 .scratch = gcn_arena_create(arena),
+                 .effort = effort,
+                 .all = dags_build(fn, arena)};
+    self.reserved =
+        (regs){count_reserved(self.budget, GCN_VGPR), count_reserved(self.budget, GCN_SGPR)};
+    bool own_allocator = gcn_function_state(fn) & GCN_STATE_EXEC_LOWERED;
+    self.slack = own_allocator ? (regs){TUNE("SLACK", 1), 4} : (regs){TUNE("LSLACK", 3), 6};
+
+    double busy[GCN_PIPE_COUNT] = {0};
+    self.regions = GCN_NEW(arena, region_plan, self.all.count);
+    for (uint32_t i = 0; i < self.all.count; i++)
+        self.regions[i] = plan_region(&self, &self.all.dags[i], busy);
+    for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++)
+        self.fixed_cycles += gcn_loops_of(fn)->frequency[block] * self.all.fixed_instrs[block] *
+                             self.budget->target->issue_cycles;
+    for (uint32_t pipe = 0; pipe < GCN_PIPE_COUNT; pipe++)
+        self.busiest = fmax(self.busiest, busy[pipe]);
+    return self;
+}
+
+/* Only matrix code can work in AGPRs; for any other they are a place to spill to. */
+static uint32_t vector_budget(const plan *self) {
+    const gcn_budget *budget = self->budget;
+    uint32_t direct = budget->registers[GCN_VGPR];
+    if (self->all.uses_accumulators)
+        direct += budget->registers[GCN_AGPR];
+    return direct < budget->vectors ? direct : budget->vectors;
+}
+
+regs plan_limit(const plan *self, uint32_t waves) {
+    const gcn_budget *budget = self->budget;
+    regs by_waves = {(int32_t)gcn_vectors_for_waves(budget->target, waves) - self->reserved.vector,
+                     (int32_t)(gcn_sgprs_for_waves(budget->target, waves) - budget->extra_sgprs)};
+    regs by_budget = {(int32_t)vector_budget(self), (int32_t)budget->registers[GCN_SGPR]};
+    return regs_min(by_waves, regs_sub(by_budget, self->reserved));
+}
+
+uint32_t plan_min_waves(const plan *self) {
+    gcn_range waves = self->budget->waves;
+    return waves.min < waves.max ? waves.min : waves.max;
+}
+
+/* SGPRs beyond the budget are spilled to lanes, so they cost no more waves than the budget does. */
+uint32_t plan_waves(const plan *self, regs pressure) {
+    uint32_t least = plan_min_waves(self), waves = self->budget->waves.max;
+    int32_t sgprs = plan_limit(self, least).scalar;
+    pressure.scalar = pressure.scalar < sgprs ? pressure.scalar : sgprs;
+    while (waves > least && !regs_fit(pressure, plan_limit(self, waves)))
+        waves--;
+    return waves;
+}
+
+static int by_falling_pressure(const void *a, const void *b) {
+    const region_plan *first = *(region_plan *const *)a, *second = *(region_plan *const *)b;
+    int32_t left = first->lean.peak.vector, right = second->lean.peak.vector;
+    return left != right ? (left < right) - (left > right) : (first > second) - (first < second);
+}
+
+static void reduce_region(const plan *self, region_plan *region, uint32_t waves) {
+    reduction aim = {.goal = regs_sub(plan_limit(self, waves), self->slack),
+                     .budget = plan_limit(self, plan_min_waves(self)),
+                     .effort = self->effort};
+    if (region->frozen || regs_fit(region->lean.peak, aim.goal))
+        return;
+    uint32_t *order = order_copy(region->graph, region->lean.order, self->arena);
+    reduce_pressure(region->graph, order, &aim, self->scratch);
+    region->lean = region->chosen = plan_time(self, region->graph, order);
+    gcn_arena_reset(self->scratch);
+}
+
+/* The fullest region goes first: what it cannot reach, the others need not try. */
+uint32_t plan_reduce(plan *self, uint32_t most, uint32_t beyond) {
+    region_plan **sorted = GCN_NEW(self->arena, region_plan *, self->all.count);
+    for (uint32_t i = 0; i < self->all.count; i++)
+        sorted[i] = &self->regions[i];
+    qsort((void *)sorted, self->all.count, sizeof *sorted, by_falling_pressure);
+    regs peak = self->all.floor;
+    for (uint32_t i = 0; i < self->all.count; i++) {
+        uint32_t waves = plan_waves(self, peak) + beyond;
+        reduce_region(self, sorted[i], waves < most ? waves : most);
+        peak = regs_max(peak, sorted[i]->lean.peak);
+    }
+    return plan_waves(self, peak);
+}

@@ -1,0 +1,55 @@
+/* The schedule of a whole function: how many waves to aim at, and an order for each region. */
+#ifndef SCHEDULE_PLAN_H
+#define SCHEDULE_PLAN_H
+
+#include "dag.h"
+
+/* An order with its price. The array is never changed once it is here. */
+typedef struct timed_order {
+    const uint32_t *order;
+    regs peak;
+    int64_t cycles;
+} timed_order;
+
+typedef struct region_plan {
+    const dag *graph;
+    double frequency;
+    bool frozen;       /* it keeps its input order */
+    int64_t unstalled; /* its cycles if nothing ever waited */
+    timed_order input;
+    timed_order lean;     /* the one with the fewest registers */
+    timed_order loose;    /* the fastest inside the budget; no order until it is needed */
+    timed_order current;  /* the fastest inside the limit that is being tried */
+    timed_order chosen;
+    bool held_back; /* more registers might make `current` faster */
+} region_plan;
+
+typedef struct plan {
+    gcn_function *fn;
+    const gcn_budget *budget;
+    gcn_arena *arena, *scratch; /* `scratch` is reset after each region */
+    uint32_t effort;
+    function_dags all;
+    region_plan *regions;
+    double fixed_cycles; /* outside the regions */
+    double busiest;      /* cycles of the pipe that has the most to do */
+    regs reserved;       /* of the budget, what no value can have */
+    regs slack;          /* what the allocator should be left beyond the pressure */
+} plan;
+
+plan plan_create(gcn_function *fn, uint32_t effort, gcn_arena *arena);
+
+/* The pressure that allows `waves`, and the waves that a pressure allows. */
+regs plan_limit(const plan *self, uint32_t waves);
+uint32_t plan_waves(const plan *self, regs pressure);
+/* The least waves that the function may run with. */
+uint32_t plan_min_waves(const plan *self);
+timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order);
+
+/* Finds each region's `lean` order, with the aim of `most` waves, or of `beyond` more than prove
+ * possible if that is fewer. Returns the waves that are possible. */
+uint32_t plan_reduce(plan *self, uint32_t most, uint32_t beyond);
+/* Chooses each region's order for the number of waves in `range` that the cost model favours. */
+void plan_hide_latency(plan *self, gcn_range range);
+
+#endif
