@@ -46,7 +46,8 @@ static bool scopes_exclude(const gcn_access *a, const gcn_access *b) {
     for (uint32_t i = 0; i < b->num_scopes; i++) {
         bool all = true;
         for (uint32_t k = 0; all && k < b->num_scopes; k++)
-            all = b->scopes[k].domain != b->scopes[i].domain || excludes_scope(a, b->scopes[k].scope);
+            all =
+                b->scopes[k].domain != b->scopes[i].domain || excludes_scope(a, b->scopes[k].scope);
         if (all)
             return true;
     }
@@ -82,7 +83,8 @@ static bool find_address(trace *code, const node *access, address *out) {
     const gcn_instr *instr = access->instr;
     const gcn_opcode *opcode = instr->opcode;
     const uint32_t *inputs = code->inputs.items + access->inputs;
-    if (!opcode->offset_operand || instr->num_accesses != 1 || instr->num_operands < opcode->num_operands ||
+    if (!opcode->offset_operand || instr->num_accesses != 1 ||
+        instr->num_operands < opcode->num_operands ||
         instr->operands[opcode->offset_operand].kind != GCN_OPERAND_IMM)
         return false;
     for (uint32_t i = 0; i < opcode->num_operands; i++) {
@@ -120,5 +122,6 @@ bool may_swap(proof *self, const node *first, const node *second) {
         return !self->before.final || first->role == second->role;
     if (first->role == ROLE_ORDERED || second->role == ROLE_ORDERED)
         return false;
-    return annotations_differ(first->instr, second->instr) || offsets_differ(&self->before, first, second);
+    return annotations_differ(first->instr, second->instr) ||
+           offsets_differ(&self->before, first, second);
 }

@@ -51,7 +51,8 @@ bool keeps_order(proof *self, uint32_t before, uint32_t after) {
     for (uint32_t rank = now; rank-- > 0 && self->latest_until[rank] >= was;)
         if (self->match[rank] >= was && !allows_swap(self, before, effects[self->match[rank]]))
             return false;
-    for (uint32_t rank = now; rank < self->after.effects.count && self->earliest_from[rank] < was; rank++)
+    for (uint32_t rank = now; rank < self->after.effects.count && self->earliest_from[rank] < was;
+         rank++)
         if (self->match[rank] < was && !allows_swap(self, effects[self->match[rank]], before))
             return false;
     return true;

@@ -26,12 +26,16 @@ static bool has_edges_of(const gcn_block *block, const gcn_block *other) {
 static gcn_status compare_control_flow(const gcn_function *before, gcn_function *after) {
     uint32_t count = gcn_function_num_blocks(before);
     if (count != gcn_function_num_blocks(after))
-        return gcn_function_fail(after, NULL, "expected %u blocks, but found %u; a change of control flow cannot be followed",
-                                 count, gcn_function_num_blocks(after));
+        return gcn_function_fail(
+            after, NULL,
+            "expected %u blocks, but found %u; a change of control flow cannot be followed", count,
+            gcn_function_num_blocks(after));
     for (uint32_t id = 0; id < count; id++) {
         const gcn_block *old = gcn_function_block(before, id), *new = gcn_function_block(after, id);
         if (!has_edges_of(old, new) || !has_edges_of(new, old))
-            return gcn_function_fail(after, NULL, "bb.%u has other successors than before; a change of control flow cannot be followed",
+            return gcn_function_fail(after, NULL,
+                                     "bb.%u has other successors than before; a change of control "
+                                     "flow cannot be followed",
                                      new->number);
     }
     return GCN_OK;
@@ -46,17 +50,21 @@ static flow_edges wave_edges(const trace *code) {
         for (uint32_t where = code->first_segment[id]; where < last; where++)
             GCN_PUSH(code->arena, &edges, (flow_edge){where, where + 1});
         for (uint32_t i = 0; i < block->num_successors; i++)
-            GCN_PUSH(code->arena, &edges, (flow_edge){last, code->first_segment[block->successors[i].block]});
+            GCN_PUSH(code->arena, &edges,
+                     (flow_edge){last, code->first_segment[block->successors[i].block]});
     }
     return edges;
 }
 
 static gcn_status follow_control_flow(proof *self) {
     flow_edges edges = wave_edges(&self->before);
-    const flow_graph *wave = flow_graph_build(self->arena, trace_num_segments(&self->before), &edges);
+    const flow_graph *wave =
+        flow_graph_build(self->arena, trace_num_segments(&self->before), &edges);
     self->before.graphs[false] = self->after.graphs[false] = wave;
     if (!lane_flow_build(&self->lanes, &self->before, &edges))
-        return gcn_function_fail(self->subject, NULL, "the writes to exec are too deeply nested or too irregular to follow");
+        return gcn_function_fail(
+            self->subject, NULL,
+            "the writes to exec are too deeply nested or too irregular to follow");
     lane_flow_apply(&self->lanes, &self->before);
     lane_flow_apply(&self->lanes, &self->after);
     return GCN_OK;
@@ -95,8 +103,10 @@ static bool is_operand_of(const gcn_instr *instr, uint32_t unit) {
 /* A register comes back as it was on entry, or else as `before` had already settled it. */
 static bool restores(proof *self, uint32_t unit, uint32_t where) {
     uint32_t found = value_leaving(&self->after, unit, where);
-    bool settled = must_restore_sgprs(self, &self->before) || gcn_bits_test(self->before.kept_by_calls, unit);
-    goal as_on_entry = {value_entering(&self->before, unit, 0), found, GCN_NONE, unit, GCN_NONE, OWN_LANE};
+    bool settled =
+        must_restore_sgprs(self, &self->before) || gcn_bits_test(self->before.kept_by_calls, unit);
+    goal as_on_entry = {
+        value_entering(&self->before, unit, 0), found, GCN_NONE, unit, GCN_NONE, OWN_LANE};
     goal as_before = as_on_entry;
     as_before.expected = value_leaving(&self->before, unit, where);
     return try_goal(self, as_on_entry) || (settled && try_goal(self, as_before));
@@ -107,10 +117,12 @@ static gcn_status prove_return(proof *self, uint32_t where) {
     const segment *run = &self->after.segments.items[where];
     if (run->first_effect == run[1].first_effect)
         return GCN_OK;
-    const gcn_instr *last = self->after.nodes.items[self->after.effects.items[run[1].first_effect - 1]].instr;
+    const gcn_instr *last =
+        self->after.nodes.items[self->after.effects.items[run[1].first_effect - 1]].instr;
     if (!(last->opcode->flags & GCN_OP_RETURN) || last->opcode == self->after.known->end_program)
         return GCN_OK;
-    const gcn_regmask *saved = gcn_callee_saved(self->after.target, gcn_function_convention(fn), gcn_function_llvm_version(fn));
+    const gcn_regmask *saved = gcn_callee_saved(self->after.target, gcn_function_convention(fn),
+                                                gcn_function_llvm_version(fn));
     gcn_span sgprs = self->after.target->banks[GCN_SGPR];
     for (uint32_t unit = sgprs.first; saved && unit < sgprs.first + sgprs.count; unit++)
         if (gcn_bits_test(saved->preserved, unit) && self->after.places.items[unit].last_write &&
@@ -134,7 +146,8 @@ static bool matches_any(proof *self, uint32_t after) {
     const node *lone = &self->after.nodes.items[after];
     const segment *run = &self->before.segments.items[lone->segment];
     for (uint32_t id = run->first_node; id < run[1].first_node; id++)
-        if (same_shape(self, self->before.nodes.items[id].instr, lone->instr) && try_nodes(self, id, after))
+        if (same_shape(self, self->before.nodes.items[id].instr, lone->instr) &&
+            try_nodes(self, id, after))
             return true;
     return false;
 }
@@ -154,7 +167,8 @@ static gcn_status prove_unused(proof *self) {
             continue;
         if ((!self->tried && lone->role != ROLE_LOAD) || matches_any(self, id))
             continue;
-        return self->tried ? explain_failed_goal(self, lone->segment) : explain_unmatched(self, &self->after, id);
+        return self->tried ? explain_failed_goal(self, lone->segment)
+                           : explain_unmatched(self, &self->after, id);
     }
     return GCN_OK;
 }
@@ -190,15 +204,18 @@ static const uint64_t *frame_registers(const gcn_function *fn, gcn_arena *arena)
 gcn_status gcn_check_equivalence(const gcn_function *before, gcn_function *after) {
     const gcn_target *target = gcn_function_target(before);
     if (target != gcn_function_target(after))
-        return gcn_function_fail(after, NULL, "expected code for %s, but found code for %s", target->name,
-                                 gcn_function_target(after)->name);
+        return gcn_function_fail(after, NULL, "expected code for %s, but found code for %s",
+                                 target->name, gcn_function_target(after)->name);
     if (compare_control_flow(before, after))
         return GCN_FAILED;
     if (!gcn_function_num_blocks(before))
         return GCN_OK;
     known_opcodes known = known_opcodes_of(target);
     gcn_arena *arena = gcn_arena_create(after->private);
-    trace side = {.fn = before, .target = target, .known = &known, .arena = arena,
+    trace side = {.fn = before,
+                  .target = target,
+                  .known = &known,
+                  .arena = arena,
                   .kept_by_calls = frame_registers(before, arena),
                   .final = gcn_function_state(before) & GCN_STATE_FINAL};
     proof self = {.before = side, .after = side, .subject = after, .arena = arena};

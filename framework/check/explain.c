@@ -45,14 +45,17 @@ static const char *describe(const proof *self, trace *side, uint32_t id) {
         return gcn_arena_format(self->arena, "what %s held on entry", place_name(side, item.ref));
     case VALUE_RESULT:
         return gcn_arena_format(self->arena, "%s of '%s' in bb.%u",
-                                result_name(side, &side->nodes.items[item.ref], id - side->nodes.items[item.ref].results),
+                                result_name(side, &side->nodes.items[item.ref],
+                                            id - side->nodes.items[item.ref].results),
                                 quote(side, item.ref), block);
     case VALUE_BROADCAST:
         return describe(self, side, item.ref);
     case VALUE_MERGE:
-        return gcn_arena_format(self->arena, "what the paths into bb.%u bring in %s", block, place_name(side, item.ref));
+        return gcn_arena_format(self->arena, "what the paths into bb.%u bring in %s", block,
+                                place_name(side, item.ref));
     case VALUE_TOUCHED:
-        return gcn_arena_format(self->arena, "%s after whole-wave code has written it", place_name(side, item.ref));
+        return gcn_arena_format(self->arena, "%s after whole-wave code has written it",
+                                place_name(side, item.ref));
     default:
         return "an undefined value";
     }
@@ -69,15 +72,17 @@ static uint32_t earlier_lookalikes(const trace *side, uint32_t id) {
 
 /* A guess at whether a pairing is of an instruction with itself. It only chooses whom to blame. */
 static bool is_same_instruction(const proof *self, const pairing *pair) {
-    const node *before = &self->before.nodes.items[pair->before], *after = &self->after.nodes.items[pair->after];
+    const node *before = &self->before.nodes.items[pair->before],
+               *after = &self->after.nodes.items[pair->after];
     if (self->before.fn->root == self->after.fn->root)
         return before->instr->origin == after->instr->origin;
     const gcn_operand *old = before->instr->operands, *new = after->instr->operands;
-    if (before->instr->num_operands && old->vreg != GCN_NONE && new->vreg != GCN_NONE &&
-        gcn_function_vreg(self->before.fn, old->vreg)->number == gcn_function_vreg(self->after.fn, new->vreg)->number)
+    if (before->instr->num_operands && old->vreg != GCN_NONE &&
+        new->vreg != GCN_NONE &&gcn_function_vreg(self->before.fn, old->vreg)->number ==
+            gcn_function_vreg(self->after.fn, new->vreg)->number)
         return true;
-    return before->segment != after->segment ||
-           earlier_lookalikes(&self->before, pair->before) == earlier_lookalikes(&self->after, pair->after);
+    return before->segment != after->segment || earlier_lookalikes(&self->before, pair->before) ==
+                                                    earlier_lookalikes(&self->after, pair->after);
 }
 
 /* A wrong register may hold the result of a similar instruction, and the proof then fails further
@@ -100,15 +105,17 @@ static void move_blame_up(proof *self) {
 static const char *circumstance(const proof *self, uint32_t via) {
     if (via == GCN_NONE)
         return "";
-    return gcn_arena_format(self->arena, via < self->lanes.first_wait ? " on the path through bb.%u"
-                                                                      : " in the lanes that bb.%u turns off",
+    return gcn_arena_format(self->arena,
+                            via < self->lanes.first_wait ? " on the path through bb.%u"
+                                                         : " in the lanes that bb.%u turns off",
                             block_number(self, via));
 }
 
 static const char *const remarks[] = {
     [OTHER_VALUE] = "",
     [OTHER_SEGMENT] = "; that instruction may not leave its block or cross a write to exec",
-    [LANES_LOST] = "; it reads inactive lanes too, which a copy or definition under a narrower exec has left out",
+    [LANES_LOST] = "; it reads inactive lanes too, which a copy or definition under a narrower "
+                   "exec has left out",
     [SCALAR_MOVED_ON] = "; a scalar input goes on changing after a lane has left its loop",
 };
 
@@ -122,37 +129,45 @@ gcn_status explain_failed_goal(proof *self, uint32_t where) {
     const char *found = describe(self, &self->after, failed.found);
     const char *expected = describe(self, &self->before, failed.expected);
     if (failed.pairing == GCN_NONE)
-        return gcn_function_fail(self->subject, NULL,
-                                 "bb.%u returns without restoring the callee-saved %s: expected %s, but found %s",
-                                 block_number(self, where), place_name(&self->after, failed.input), expected, found);
+        return gcn_function_fail(
+            self->subject, NULL,
+            "bb.%u returns without restoring the callee-saved %s: expected %s, but found %s",
+            block_number(self, where), place_name(&self->after, failed.input), expected, found);
     uint32_t id = self->pairings.items[failed.pairing].after;
     const node *reader = &self->after.nodes.items[id];
-    return gcn_function_fail(self->subject, reader->instr, "bb.%u: '%s' reads a wrong value in %s%s: expected %s, but found %s%s",
+    return gcn_function_fail(self->subject, reader->instr,
+                             "bb.%u: '%s' reads a wrong value in %s%s: expected %s, but found %s%s",
                              block_number(self, reader->segment), quote(&self->after, id),
-                             input_name(&self->after, reader, failed.input), circumstance(self, failed.via),
-                             expected, found, remarks[self->objection]);
+                             input_name(&self->after, reader, failed.input),
+                             circumstance(self, failed.via), expected, found,
+                             remarks[self->objection]);
 }
 
 gcn_status explain_reordering(proof *self) {
-    const node *first = &self->before.nodes.items[self->crossed[0]], *second = &self->before.nodes.items[self->crossed[1]];
+    const node *first = &self->before.nodes.items[self->crossed[0]],
+               *second = &self->before.nodes.items[self->crossed[1]];
     uint32_t blamed = second->partner != GCN_NONE ? second->partner : first->partner;
     bool ordered = first->role == ROLE_ORDERED || second->role == ROLE_ORDERED;
-    return gcn_function_fail(self->subject, self->after.nodes.items[blamed].instr,
-                             "bb.%u: expected '%s' before '%s', but found it after; %s",
-                             block_number(self, first->segment), quote(&self->before, self->crossed[0]),
-                             quote(&self->before, self->crossed[1]),
-                             ordered ? "one of them is a barrier to the other" : "they may access the same memory");
+    return gcn_function_fail(
+        self->subject, self->after.nodes.items[blamed].instr,
+        "bb.%u: expected '%s' before '%s', but found it after; %s",
+        block_number(self, first->segment), quote(&self->before, self->crossed[0]),
+        quote(&self->before, self->crossed[1]),
+        ordered ? "one of them is a barrier to the other" : "they may access the same memory");
 }
 
 gcn_status explain_unmatched(proof *self, const trace *side, uint32_t id) {
     const node *lone = &side->nodes.items[id];
-    uint32_t block = gcn_function_block(side->fn, side->segments.items[lone->segment].block)->number;
+    uint32_t block =
+        gcn_function_block(side->fn, side->segments.items[lone->segment].block)->number;
     if (side == &self->after)
         return gcn_function_fail(self->subject, lone->instr,
-                                 "bb.%u: found '%s', but expected no such instruction in this block under this exec mask",
+                                 "bb.%u: found '%s', but expected no such instruction in this "
+                                 "block under this exec mask",
                                  block, quote(side, id));
     bool same_source = self->before.fn->module == self->after.fn->module;
-    return gcn_function_fail(self->subject, same_source ? lone->instr : NULL,
-                             "bb.%u: expected '%s', but found no such instruction in this block under this exec mask",
-                             block, quote(side, id));
+    return gcn_function_fail(
+        self->subject, same_source ? lone->instr : NULL,
+        "bb.%u: expected '%s', but found no such instruction in this block under this exec mask",
+        block, quote(side, id));
 }

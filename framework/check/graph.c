@@ -60,7 +60,8 @@ static void find_predecessors(flow_graph *graph, gcn_arena *arena) {
     graph->predecessors = flow_edges_group(arena, graph->count, &reversed);
 }
 
-static uint32_t common_dominator(const flow_graph *graph, const uint32_t *parent, gcn_ids vertices) {
+static uint32_t common_dominator(const flow_graph *graph, const uint32_t *parent,
+                                 gcn_ids vertices) {
     uint32_t common = GCN_NONE;
     for (uint32_t i = 0; i < vertices.count; i++) {
         uint32_t other = vertices.items[i];

@@ -1,7 +1,8 @@
 /* What a place holds between segments: SSA form, built for one place at a time when it is asked.
  *
  * Merges stand on the iterated dominance frontier of the place's writes. Walking the dominator
- * tree, vertex v begins at time 2 * enter[v] and ends one later; the walk leaves it at 2 * leave[v]. */
+ * tree, vertex v begins at time 2 * enter[v] and ends one later; the walk leaves it at 2 *
+ * leave[v]. */
 #include "check/trace.h"
 
 #include <stdlib.h>
@@ -12,7 +13,8 @@ static uint32_t initial_value(trace *self, uint32_t id) {
     return trace_add_value(self, VALUE_ENTRY, self->places.items[id].vector, 0, id);
 }
 
-static void add_site(trace *self, const flow_graph *graph, uint32_t vertex, bool at_end, uint32_t held) {
+static void add_site(trace *self, const flow_graph *graph, uint32_t vertex, bool at_end,
+                     uint32_t held) {
     site made = {2 * graph->enter[vertex] + at_end, 2 * graph->leave[vertex], held};
     GCN_PUSH(self->arena, &self->sites, made);
     GCN_PUSH(self->arena, &self->pending, vertex);
@@ -33,7 +35,8 @@ static void collect_sites(trace *self, uint32_t id, const flow_graph *graph) {
             if (merged_in[join] == subject.history)
                 continue;
             merged_in[join] = subject.history;
-            add_site(self, graph, join, false, trace_add_value(self, VALUE_MERGE, subject.vector, join, id));
+            add_site(self, graph, join, false,
+                     trace_add_value(self, VALUE_MERGE, subject.vector, join, id));
         }
     }
 }
@@ -51,7 +54,8 @@ static void flatten_sites(trace *self) {
     for (uint32_t i = 0; i <= self->sites.count; i++) {
         uint32_t now = i < self->sites.count ? sites[i].begin : UINT32_MAX;
         for (; open > 1 && sites[open - 1].end <= now; open--)
-            GCN_PUSH(self->arena, &self->moments, (moment){sites[open - 1].end, sites[open - 2].value});
+            GCN_PUSH(self->arena, &self->moments,
+                     (moment){sites[open - 1].end, sites[open - 2].value});
         if (i < self->sites.count) {
             GCN_PUSH(self->arena, &self->moments, (moment){now, sites[i].value});
             sites[open++] = sites[i];
@@ -92,8 +96,10 @@ static uint32_t value_at(trace *self, uint32_t id, uint32_t where, bool at_end) 
 
 uint32_t value_look_up(trace *self, uint32_t id) {
     uint32_t found = id;
-    for (value step = self->values.items[id]; step.kind >= VALUE_INCOMING; step = self->values.items[found]) {
-        uint32_t next = step.kind == VALUE_LINK ? step.ref : value_at(self, step.ref, step.segment, false);
+    for (value step = self->values.items[id]; step.kind >= VALUE_INCOMING;
+         step = self->values.items[found]) {
+        uint32_t next =
+            step.kind == VALUE_LINK ? step.ref : value_at(self, step.ref, step.segment, false);
         self->values.items[found] = (value){VALUE_LINK, step.vector, step.segment, next};
         found = next;
     }
@@ -125,7 +131,8 @@ uint32_t value_behind_merges(trace *self, uint32_t id) {
         value merge = self->values.items[merges.items[--merges.count]];
         gcn_ids predecessors = self->graphs[merge.vector]->predecessors[merge.segment];
         for (uint32_t i = 0; i < predecessors.count; i++) {
-            uint32_t brought = value_source(self, value_leaving(self, merge.ref, predecessors.items[i]));
+            uint32_t brought =
+                value_source(self, value_leaving(self, merge.ref, predecessors.items[i]));
             if (self->values.items[brought].kind != VALUE_MERGE) {
                 if (only != GCN_NONE && only != brought)
                     return id;

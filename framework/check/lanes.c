@@ -211,7 +211,8 @@ static void follow_edge(search *self, uint32_t from, uint32_t to) {
         edge++;
     for (uint32_t i = 0; i < masks.count; i++)
         if (self->circuit.masks.items[masks.items[i]].kind == MASK_MERGE)
-            add_fresh(self, masks.items[i], bit_in(self, inputs_of(self, masks.items[i]).items[edge], from));
+            add_fresh(self, masks.items[i],
+                      bit_in(self, inputs_of(self, masks.items[i]).items[edge], from));
 }
 
 static void pass_through(search *self, uint32_t where) {
@@ -223,8 +224,9 @@ static void pass_through(search *self, uint32_t where) {
         if (item->kind == MASK_OPAQUE)
             add_fresh(self, id, BIT_ANY);
         else if (item->kind == MASK_GATE)
-            add_fresh(self, id, gate_result(item->table, bit_in(self, inputs.items[0], where),
-                                            bit_in(self, inputs.items[1], where)));
+            add_fresh(self, id,
+                      gate_result(item->table, bit_in(self, inputs.items[0], where),
+                                  bit_in(self, inputs.items[1], where)));
     }
     lane_bit next = BIT_CLEAR;
     if (self->code->segments.items[where].exec_write != GCN_NONE)
@@ -263,7 +265,8 @@ static bool find_waits(lane_flow *out, trace *code, flow_edges *edges, flow_edge
     search self = {.code = code, .wave = code->graphs[false], .circuit = circuit_build(code)};
     self.masks = GCN_NEW(code->arena, mask_facts, self.circuit.masks.count);
     self.segments = GCN_NEW(code->arena, segment_facts, self.wave->count);
-    for (self.origin = 1; self.origin < self.wave->count && self.steps < STEP_LIMIT; self.origin++) {
+    for (self.origin = 1; self.origin < self.wave->count && self.steps < STEP_LIMIT;
+         self.origin++) {
         if (code->segments.items[self.origin].exec_write == GCN_NONE ||
             !flow_reaches(self.wave, self.origin) || !begin_wait(&self))
             continue;
@@ -293,7 +296,8 @@ void lane_flow_apply(const lane_flow *self, trace *code) {
         const segment *run = &code->segments.items[where];
         for (uint32_t i = run->first_touch; i < run[1].first_touch; i++)
             for (uint32_t k = 0; k < self->waits[where].count; k++)
-                GCN_PUSH(code->arena, &touched, (flow_edge){self->waits[where].items[k], code->touches.items[i]});
+                GCN_PUSH(code->arena, &touched,
+                         (flow_edge){self->waits[where].items[k], code->touches.items[i]});
     }
     if (!touched.count)
         return;
@@ -301,7 +305,8 @@ void lane_flow_apply(const lane_flow *self, trace *code) {
     for (uint32_t wait = self->first_wait; wait < self->graph->count; wait++)
         for (uint32_t i = 0; i < places[wait].count; i++) {
             uint32_t id = places[wait].items[i];
-            trace_record_write(code, id, wait, trace_add_value(code, VALUE_TOUCHED, true, wait, id));
+            trace_record_write(code, id, wait,
+                               trace_add_value(code, VALUE_TOUCHED, true, wait, id));
         }
 }
 

@@ -41,11 +41,13 @@ static void inspect_read(walk *self, const gcn_operand *operand) {
     }
     const char *name = operand_name(self->run, operand);
     if (worst != ABSENT)
-        fault(self->run, RULE_FLAGS, worst, "reads %s after it was marked %s", name, worst == KILLED ? "killed" : "dead");
+        fault(self->run, RULE_FLAGS, worst, "reads %s after it was marked %s", name,
+              worst == KILLED ? "killed" : "dead");
     else if (operand->vreg != GCN_NONE)
         fault(self->run, RULE_DEFINED, 0, "reads %s, which nothing writes", name);
     else
-        fault(self->run, RULE_LIVE_IN, 0, "reads %s, which is neither live into the block nor written in it", name);
+        fault(self->run, RULE_LIVE_IN, 0,
+              "reads %s, which is neither live into the block nor written in it", name);
 }
 
 static void step(walk *self, const gcn_instr *instr) {
@@ -57,7 +59,8 @@ static void step(walk *self, const gcn_instr *instr) {
             mark(self, gcn_operand_span(&instr->operands[i]), KILLED);
     for (uint32_t i = 0; i < instr->num_operands; i++)
         if (instr->operands[i].flags & GCN_REG_DEF)
-            mark(self, gcn_operand_span(&instr->operands[i]), instr->operands[i].flags & GCN_REG_DEAD ? DEAD : LIVE);
+            mark(self, gcn_operand_span(&instr->operands[i]),
+                 instr->operands[i].flags & GCN_REG_DEAD ? DEAD : LIVE);
 }
 
 static void inspect_live_out(walk *self, const gcn_block *successor) {
@@ -65,8 +68,10 @@ static void inspect_live_out(walk *self, const gcn_block *successor) {
         gcn_span units = successor->liveins[i];
         for (uint32_t unit = units.first; unit < units.first + units.count; unit++)
             if (state_of(self, unit) != LIVE && is_tracked(self, unit))
-                fault(self->run, RULE_LIVE_IN, 1, "does not have %s live at its end, but bb.%u lists it as live-in",
-                      gcn_pieces_format(self->run->fn, (gcn_span){unit, 1}, self->run->arena), successor->number);
+                fault(self->run, RULE_LIVE_IN, 1,
+                      "does not have %s live at its end, but bb.%u lists it as live-in",
+                      gcn_pieces_format(self->run->fn, (gcn_span){unit, 1}, self->run->arena),
+                      successor->number);
     }
 }
 
@@ -86,7 +91,8 @@ static void inspect_block(walk *self) {
 
 static void note_writes(walk *self, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++)
-        for (uint32_t k = 0; (instr->operands[i].flags & GCN_REG_DEF) && k < instr->operands[i].count; k++)
+        for (uint32_t k = 0;
+             (instr->operands[i].flags & GCN_REG_DEF) && k < instr->operands[i].count; k++)
             gcn_bits_set(self->written, instr->operands[i].piece + k);
 }
 

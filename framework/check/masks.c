@@ -21,12 +21,12 @@ typedef struct mask_operation {
 
 static const mask_operation operations[] = {
     {"S_OR_B64", OF_OPERANDS, A | B},
-    {"S_AND_B64", OF_OPERANDS, A & B},
+    {"S_AND_B64", OF_OPERANDS, A &B},
     {"S_XOR_B64", OF_OPERANDS, A ^ B},
     {"S_ANDN2_B64", OF_OPERANDS, A & ~B},
     {"S_ORN2_B64", OF_OPERANDS, (A | ~B) & ROWS},
     {"S_OR_B64_term", OF_OPERANDS, A | B},
-    {"S_AND_B64_term", OF_OPERANDS, A & B},
+    {"S_AND_B64_term", OF_OPERANDS, A &B},
     {"S_XOR_B64_term", OF_OPERANDS, A ^ B},
     {"S_ANDN2_B64_term", OF_OPERANDS, A & ~B},
     {"S_MOV_B64_term", OF_ONE_OPERAND, A},
@@ -35,8 +35,8 @@ static const mask_operation operations[] = {
     {"EXIT_STRICT_WWM", OF_ONE_OPERAND, A},
     {"EXIT_STRICT_WQM", OF_ONE_OPERAND, A},
     {"S_OR_SAVEEXEC_B64", SAVING_EXEC, A | B},
-    {"S_AND_SAVEEXEC_B64", SAVING_EXEC, A & B},
-    {"S_AND_SAVEEXEC_B64_term", SAVING_EXEC, A & B},
+    {"S_AND_SAVEEXEC_B64", SAVING_EXEC, A &B},
+    {"S_AND_SAVEEXEC_B64_term", SAVING_EXEC, A &B},
     {"S_XOR_SAVEEXEC_B64", SAVING_EXEC, A ^ B},
     {"S_ANDN2_SAVEEXEC_B64", SAVING_EXEC, A & ~B},
     {"ENTER_STRICT_WWM", SUSPENDING_EXEC, B},
@@ -64,7 +64,8 @@ static halves fixed_mask(uint32_t id) {
 
 static halves exec_in(const circuit *self, uint32_t where) {
     uint32_t exec = self->code->target->exec.first;
-    return (halves){value_entering(self->code, exec, where), value_entering(self->code, exec + 1, where)};
+    return (halves){value_entering(self->code, exec, where),
+                    value_entering(self->code, exec + 1, where)};
 }
 
 static halves operand_of(const circuit *self, const node *reader, uint32_t index) {
@@ -113,7 +114,8 @@ static uint32_t mask_of(circuit *self, halves pair) {
     value low = self->code->values.items[pair.low], high = self->code->values.items[pair.high];
     if (low.kind != high.kind || low.segment != high.segment || low.kind <= VALUE_CLOBBERED)
         return SOME_LANES;
-    if (low.kind == VALUE_CONSTANT && low.ref == high.ref && (low.ref == 0 || low.ref == UINT32_MAX))
+    if (low.kind == VALUE_CONSTANT && low.ref == high.ref &&
+        (low.ref == 0 || low.ref == UINT32_MAX))
         return low.ref ? ALL_LANES : NO_LANES;
     uint64_t key = (uint64_t)pair.low << 32 | pair.high;
     uint32_t id = id_map_get(&self->by_halves, key);
@@ -141,7 +143,8 @@ static void wire_gate(circuit *self, uint32_t id, uint8_t table, halves a, halve
 
 /* A comparison or a carry is zero in inactive lanes. */
 static bool yields_lane_mask(const trace *code, const node *producer) {
-    uint64_t kind = producer->instr->opcode->flags & (GCN_OP_VALU | GCN_OP_SPILL | GCN_OP_IGNORES_EXEC);
+    uint64_t kind =
+        producer->instr->opcode->flags & (GCN_OP_VALU | GCN_OP_SPILL | GCN_OP_IGNORES_EXEC);
     return kind == GCN_OP_VALU && !code->segments.items[producer->segment].whole_wave;
 }
 
@@ -152,9 +155,11 @@ static void wire_result(circuit *self, uint32_t id, halves pair) {
     const mask_operation *operation = operation_of(producer->instr);
     uint32_t result = pair.low - producer->results;
     if (operation && operation->form == OF_OPERANDS && result == 0)
-        wire_gate(self, id, operation->table, operand_of(self, producer, 1), operand_of(self, producer, 2));
+        wire_gate(self, id, operation->table, operand_of(self, producer, 1),
+                  operand_of(self, producer, 2));
     else if (operation && operation->form == SAVING_EXEC && result == 2)
-        wire_gate(self, id, operation->table, operand_of(self, producer, 1), exec_in(self, producer->segment));
+        wire_gate(self, id, operation->table, operand_of(self, producer, 1),
+                  exec_in(self, producer->segment));
     else if (yields_lane_mask(self->code, producer))
         wire_gate(self, id, A & B, fixed_mask(SOME_LANES), exec_in(self, producer->segment));
 }
@@ -167,7 +172,8 @@ static void wire(circuit *self, uint32_t id) {
         wire_result(self, id, (halves){wired.halves[0], wired.halves[1]});
         return;
     }
-    uint32_t low = code->values.items[wired.halves[0]].ref, high = code->values.items[wired.halves[1]].ref;
+    uint32_t low = code->values.items[wired.halves[0]].ref,
+             high = code->values.items[wired.halves[1]].ref;
     gcn_ids predecessors = code->graphs[false]->predecessors[wired.segment];
     for (uint32_t i = 0; i < predecessors.count; i++)
         add_input(self, (halves){value_leaving(code, low, predecessors.items[i]),
@@ -195,7 +201,8 @@ static void rank_masks(circuit *self) {
         const mask *item = &self->masks.items[id];
         uint32_t later = item->halves[0] > item->halves[1] ? item->halves[0] : item->halves[1];
         keys[id] = (sort_key){(uint64_t)wave->position[item->segment] << 32 |
-                                  (item->kind == MASK_MERGE ? 0 : later), id};
+                                  (item->kind == MASK_MERGE ? 0 : later),
+                              id};
     }
     qsort(keys, self->masks.count, sizeof *keys, by_key);
     flow_edges members = {0};

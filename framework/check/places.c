@@ -46,7 +46,8 @@ static void note_slot_uses(const trace *self, const gcn_block *block, uint8_t *u
         const gcn_instr *instr = block->instrs[i];
         for (uint32_t k = 0; k < instr->num_operands; k++)
             if (instr->operands[k].kind == GCN_OPERAND_FRAME)
-                uses[instr->operands[k].frame] |= use_of_slot(self, instr, instr->operands[k].frame);
+                uses[instr->operands[k].frame] |=
+                    use_of_slot(self, instr, instr->operands[k].frame);
     }
 }
 
@@ -63,8 +64,9 @@ static void add_slots(trace *self) {
         note_slot_uses(self, gcn_function_block(self->fn, block), uses);
     for (uint32_t frame = 0; frame < count; frame++)
         if (uses[frame] == USED_FOR_SCALARS || uses[frame] == USED_FOR_VECTORS)
-            self->slots[frame] = add_places(self, gcn_function_frame_object(self->fn, frame)->bytes / 4,
-                                            uses[frame] == USED_FOR_VECTORS);
+            self->slots[frame] =
+                add_places(self, gcn_function_frame_object(self->fn, frame)->bytes / 4,
+                           uses[frame] == USED_FOR_VECTORS);
 }
 
 uint32_t places_of_spill(const trace *self, const gcn_instr *instr) {

@@ -70,7 +70,8 @@ static bool needs_no_more_than(proof *self, uint32_t expected, uint32_t where) {
 static bool keeps_lanes(proof *self, uint32_t expected, uint32_t found) {
     for (;;) {
         value step = self->after.values.items[value_resolve(&self->after, found)];
-        bool masks = step.kind == VALUE_COPY || step.kind == VALUE_RESULT || step.kind == VALUE_BROADCAST;
+        bool masks =
+            step.kind == VALUE_COPY || step.kind == VALUE_RESULT || step.kind == VALUE_BROADCAST;
         if (masks && !needs_no_more_than(self, expected, step.segment))
             return false;
         if (step.kind != VALUE_COPY)
@@ -123,7 +124,8 @@ static bool is_computed_in(trace *side, uint32_t id, uint32_t where) {
 }
 
 /* The goal of one input of a vector computation that has moved. */
-static bool adapt_to_move(proof *self, goal *input, const node *before, const node *after, uint32_t operand) {
+static bool adapt_to_move(proof *self, goal *input, const node *before, const node *after,
+                          uint32_t operand) {
     if (is_lane_selector(self->before.target, before->instr, operand) &&
         is_computed_in(&self->before, input->expected, before->segment) &&
         is_computed_in(&self->after, input->found, after->segment)) {
@@ -137,15 +139,18 @@ static bool adapt_to_move(proof *self, goal *input, const node *before, const no
 static bool is_known_result(const proof *self, goal input) {
     const value *expected = &self->before.values.items[input.expected];
     const value *found = &self->after.values.items[input.found];
-    if (expected->kind != VALUE_RESULT || found->kind != VALUE_RESULT || expected->segment != found->segment)
+    if (expected->kind != VALUE_RESULT || found->kind != VALUE_RESULT ||
+        expected->segment != found->segment)
         return false;
     const node *producer = &self->after.nodes.items[found->ref];
     return producer->partner == expected->ref &&
-           input.found - producer->results == input.expected - self->before.nodes.items[expected->ref].results;
+           input.found - producer->results ==
+               input.expected - self->before.nodes.items[expected->ref].results;
 }
 
 static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
-    const node *before = &self->before.nodes.items[pair.before], *after = &self->after.nodes.items[pair.after];
+    const node *before = &self->before.nodes.items[pair.before],
+               *after = &self->after.nodes.items[pair.after];
     bool moved = per_lane && before->segment != after->segment;
     reach lanes = reach_of(self, before);
     uint32_t next = 0, id = self->pairings.count;
@@ -154,7 +159,11 @@ static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
         uint32_t end = next + inputs_of_operand(self->before.target, &before->instr->operands[i]);
         for (; next < end; next++) {
             goal input = {self->before.inputs.items[before->inputs + next],
-                          self->after.inputs.items[after->inputs + next], id, next, GCN_NONE, lanes};
+                          self->after.inputs.items[after->inputs + next],
+                          id,
+                          next,
+                          GCN_NONE,
+                          lanes};
             if (moved && !adapt_to_move(self, &input, before, after, i))
                 return object(self, SCALAR_MOVED_ON);
             if (!is_known_result(self, input))
@@ -167,7 +176,8 @@ static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
 static bool reads_lanes(const trace *side, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
-        if (operand->count && (side->places.items[operand->piece].vector || is_implicit_exec(side->target, operand)))
+        if (operand->count &&
+            (side->places.items[operand->piece].vector || is_implicit_exec(side->target, operand)))
             return true;
     }
     return false;
@@ -176,7 +186,8 @@ static bool reads_lanes(const trace *side, const gcn_instr *instr) {
 static bool may_move(const proof *self, const node *before, const node *after, bool per_lane) {
     if (before->role != ROLE_PURE || after->role != ROLE_PURE)
         return false;
-    if (before->instr->num_accesses && !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))
+    if (before->instr->num_accesses &&
+        !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))
         return false;
     if (!per_lane)
         return !reads_lanes(&self->before, before->instr);
@@ -185,13 +196,16 @@ static bool may_move(const proof *self, const node *before, const node *after, b
 
 /* `per_lane`: only a lane's own part of the result is wanted. */
 static bool pair_nodes(proof *self, pairing pair, bool per_lane) {
-    node *before = &self->before.nodes.items[pair.before], *after = &self->after.nodes.items[pair.after];
+    node *before = &self->before.nodes.items[pair.before],
+         *after = &self->after.nodes.items[pair.after];
     bool known = after->partner == pair.before;
-    if (!known && (is_effect(before->role) || is_effect(after->role) || !same_shape(self, before->instr, after->instr)))
+    if (!known && (is_effect(before->role) || is_effect(after->role) ||
+                   !same_shape(self, before->instr, after->instr)))
         return object(self, OTHER_VALUE);
     if (before->segment != after->segment && !may_move(self, before, after, per_lane))
         return object(self, OTHER_SEGMENT);
-    if (known || (after->partner != GCN_NONE && !claim(self, CLAIM_OF_NODES, pair.before, pair.after)))
+    if (known ||
+        (after->partner != GCN_NONE && !claim(self, CLAIM_OF_NODES, pair.before, pair.after)))
         return true;
     if (before->role == ROLE_LOAD && !keeps_order(self, pair.before, pair.after))
         return object(self, ACCESS_REORDERED);
@@ -218,7 +232,9 @@ static void split_at_merge(proof *self, goal whole, value expected, value found,
     for (uint32_t i = 0; i < predecessors.count; i++) {
         uint32_t from = predecessors.items[i];
         whole.via = waited ? whole.via : from;
-        add_goal(self, whole, splits_expected ? value_leaving(&self->before, expected.ref, from) : whole.expected,
+        add_goal(self, whole,
+                 splits_expected ? value_leaving(&self->before, expected.ref, from)
+                                 : whole.expected,
                  splits_found ? value_leaving(&self->after, found.ref, from) : whole.found);
     }
 }
@@ -234,12 +250,15 @@ static bool bypass_merge(proof *self, goal whole, uint32_t expected, uint32_t fo
 }
 
 static bool settle_merge(proof *self, goal whole, uint32_t expected_id, uint32_t found_id) {
-    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
-    bool fresh = whole.lanes == EVERY_LANE ? claim(self, CLAIM_OF_ALL_LANES, whole.expected, whole.found)
-                                           : claim(self, CLAIM_OF_VALUES, expected_id, found_id);
+    value expected = self->before.values.items[expected_id],
+          found = self->after.values.items[found_id];
+    bool fresh = whole.lanes == EVERY_LANE
+                     ? claim(self, CLAIM_OF_ALL_LANES, whole.expected, whole.found)
+                     : claim(self, CLAIM_OF_VALUES, expected_id, found_id);
     if (!fresh)
         return true;
-    uint32_t expected_time = birth(&self->before, expected), found_time = birth(&self->after, found);
+    uint32_t expected_time = birth(&self->before, expected),
+             found_time = birth(&self->after, found);
     uint32_t time = expected_time > found_time ? expected_time : found_time;
     if (time % 2)
         return bypass_merge(self, whole, expected_id, found_id);
@@ -251,20 +270,23 @@ static bool settle_broadcast(proof *self, goal whole, value expected, value foun
     whole.expected = expected.ref;
     whole.found = found.ref;
     whole.lanes = OWN_LANE;
-    if (expected.segment != found.segment && !scalar_stands_still(self, whole, expected.segment, found.segment))
+    if (expected.segment != found.segment &&
+        !scalar_stands_still(self, whole, expected.segment, found.segment))
         return object(self, SCALAR_MOVED_ON);
     GCN_PUSH(self->arena, &self->goals, whole);
     return true;
 }
 
 static bool settle_alike(proof *self, goal whole, uint32_t expected_id, uint32_t found_id) {
-    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
+    value expected = self->before.values.items[expected_id],
+          found = self->after.values.items[found_id];
     switch (expected.kind) {
     case VALUE_RESULT:
         if (expected_id - self->before.nodes.items[expected.ref].results !=
             found_id - self->after.nodes.items[found.ref].results)
             return object(self, OTHER_VALUE);
-        return pair_nodes(self, (pairing){expected.ref, found.ref, whole}, expected.vector || whole.lanes == OWN_BIT);
+        return pair_nodes(self, (pairing){expected.ref, found.ref, whole},
+                          expected.vector || whole.lanes == OWN_BIT);
     case VALUE_BROADCAST:
         return settle_broadcast(self, whole, expected, found);
     case VALUE_TOUCHED:
@@ -279,11 +301,14 @@ static bool settle_alike(proof *self, goal whole, uint32_t expected_id, uint32_t
 }
 
 static bool settle(proof *self, goal whole) {
-    uint32_t expected_id = essence(&self->before, whole.expected), found_id = essence(&self->after, whole.found);
-    value expected = self->before.values.items[expected_id], found = self->after.values.items[found_id];
+    uint32_t expected_id = essence(&self->before, whole.expected),
+             found_id = essence(&self->after, whole.found);
+    value expected = self->before.values.items[expected_id],
+          found = self->after.values.items[found_id];
     if (expected.kind <= VALUE_CLOBBERED)
         return true;
-    if (expected.vector != found.vector && expected.kind > VALUE_CONSTANT && found.kind > VALUE_CONSTANT)
+    if (expected.vector != found.vector && expected.kind > VALUE_CONSTANT &&
+        found.kind > VALUE_CONSTANT)
         return object(self, OTHER_VALUE);
     if (whole.lanes == EVERY_LANE && !keeps_lanes(self, whole.expected, whole.found))
         return object(self, LANES_LOST);

@@ -15,7 +15,8 @@ typedef struct unit_uses {
     sighting first[UNIT_USES];
 } unit_uses;
 
-static void sight(const inspection *self, unit_uses *units, const gcn_operand *operand, unit_use use) {
+static void sight(const inspection *self, unit_uses *units, const gcn_operand *operand,
+                  unit_use use) {
     for (uint32_t i = 0; i < operand->count; i++)
         if (!units[operand->piece + i].first[use].instr)
             units[operand->piece + i].first[use] = (sighting){self->block, self->instr};
@@ -55,16 +56,21 @@ static bool is_named_by(const inspection *self, const char *key, uint32_t unit) 
 
 static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank, uint32_t unit) {
     uint32_t limit = self->budget->registers[bank];
-    if (unit - self->target->banks[bank].first >= limit && !is_named_by(self, "scratchRSrcReg", unit) &&
-        return_to(self, uses->first[NAMED]))
-        fault(self, RULE_BUDGET, unit, "uses %s, but the function's budget is %u such registers", unit_name(self, unit), limit);
+    if (unit - self->target->banks[bank].first >= limit &&
+        !is_named_by(self, "scratchRSrcReg", unit) && return_to(self, uses->first[NAMED]))
+        fault(self, RULE_BUDGET, unit, "uses %s, but the function's budget is %u such registers",
+              unit_name(self, unit), limit);
     /* Calls and frames write reserved registers too, so only a new write tells of a fault. */
-    else if (self->compares && gcn_bits_test(self->budget->reserved, unit) && return_to(self, uses->first[WRITTEN]) &&
-             !is_whole_wave_piece(self->fn, unit))
+    else if (self->compares && gcn_bits_test(self->budget->reserved, unit) &&
+             return_to(self, uses->first[WRITTEN]) && !is_whole_wave_piece(self->fn, unit))
         fault(self, RULE_RESERVED, unit, "writes the reserved register %s", unit_name(self, unit));
-    if (uses->first[WRITTEN_BY_LANE].instr && !(self->state & GCN_STATE_FINAL) && return_to(self, uses->first[WRITTEN_UNDER_EXEC]))
-        fault(self, RULE_LANE_REGISTER, unit, "puts a value in %s, which holds spilled SGPRs in its lanes; those are written whatever exec is, "
-              "so a lane register can be shared with no other value", unit_name(self, unit));
+    if (uses->first[WRITTEN_BY_LANE].instr && !(self->state & GCN_STATE_FINAL) &&
+        return_to(self, uses->first[WRITTEN_UNDER_EXEC]))
+        fault(self, RULE_LANE_REGISTER, unit,
+              "puts a value in %s, which holds spilled SGPRs in its lanes; those are written "
+              "whatever exec is, "
+              "so a lane register can be shared with no other value",
+              unit_name(self, unit));
 }
 
 void inspect_registers(inspection *self) {

@@ -69,7 +69,8 @@ bool is_vector_piece(const gcn_function *fn, uint32_t piece) {
         gcn_bank bank = gcn_unit_bank(gcn_function_target(fn), piece);
         return bank == GCN_VGPR || bank == GCN_AGPR;
     }
-    const gcn_class *reg_class = gcn_function_vreg(fn, gcn_function_piece_owners(fn)[piece])->reg_class;
+    const gcn_class *reg_class =
+        gcn_function_vreg(fn, gcn_function_piece_owners(fn)[piece])->reg_class;
     return reg_class && (reg_class->banks & ~GCN_BANK_BIT(GCN_SGPR));
 }
 
@@ -86,7 +87,8 @@ bool is_whole_wave_piece(const gcn_function *fn, uint32_t piece) {
 
 bool is_wave_state(const gcn_target *target, const gcn_operand *operand) {
     gcn_span units = gcn_operand_span(operand);
-    return operand->piece < GCN_UNIT_LIMIT && gcn_unit_bank(target, operand->piece) == GCN_SPECIAL &&
+    return operand->piece < GCN_UNIT_LIMIT &&
+           gcn_unit_bank(target, operand->piece) == GCN_SPECIAL &&
            !gcn_spans_overlap(units, target->scc) && !gcn_spans_overlap(units, target->vcc) &&
            !gcn_spans_overlap(units, target->m0);
 }
@@ -107,7 +109,8 @@ static bool has_one_plain_result(const gcn_target *target, const gcn_instr *inst
         is_half(&instr->operands[0]) || is_wave_state(target, &instr->operands[0]))
         return false;
     for (uint32_t i = 1; i < instr->num_operands; i++)
-        if (gcn_operand_writes(&instr->operands[i]) && !is_marker(target, instr, &instr->operands[i]))
+        if (gcn_operand_writes(&instr->operands[i]) &&
+            !is_marker(target, instr, &instr->operands[i]))
             return false;
     return true;
 }
@@ -142,7 +145,8 @@ static bool is_hint(const known_opcodes *known, const gcn_instr *instr) {
 static bool is_silent(const gcn_instr *instr) {
     if (instr->opcode->flags & GCN_OP_DEBUG)
         return true;
-    if ((instr->opcode->flags & (GCN_OP_META | GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR)) != GCN_OP_META)
+    if ((instr->opcode->flags & (GCN_OP_META | GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR)) !=
+        GCN_OP_META)
         return false;
     for (uint32_t i = 0; i < instr->num_operands; i++)
         if (gcn_operand_writes(&instr->operands[i]) && instr->operands[i].vreg != GCN_NONE)
@@ -165,8 +169,8 @@ static instr_role role_of_access(const gcn_instr *instr, uint64_t properties) {
 
 static instr_role role_of_operation(const known_opcodes *known, const gcn_target *target,
                                     const gcn_instr *instr) {
-    const uint64_t ordered = GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR | GCN_OP_CALL | GCN_OP_BOUNDARY |
-                             GCN_OP_UNKNOWN;
+    const uint64_t ordered =
+        GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR | GCN_OP_CALL | GCN_OP_BOUNDARY | GCN_OP_UNKNOWN;
     const uint64_t pinned = GCN_OP_CONVERGENT | GCN_OP_CROSS_LANE | GCN_OP_IGNORES_EXEC |
                             GCN_OP_WHOLE_WAVE | GCN_OP_INLINE_ASM;
     uint64_t properties = gcn_instr_properties(instr);
@@ -183,7 +187,8 @@ static instr_role role_of_operation(const known_opcodes *known, const gcn_target
 static instr_role role_in_final_code(const known_opcodes *known, const gcn_target *target,
                                      const gcn_instr *instr) {
     bool counted = instr->opcode->flags & (GCN_OP_LOAD | GCN_OP_STORE);
-    return counted || role_of_operation(known, target, instr) == ROLE_ORDERED ? ROLE_ORDERED : ROLE_ANCHORED;
+    return counted || role_of_operation(known, target, instr) == ROLE_ORDERED ? ROLE_ORDERED
+                                                                              : ROLE_ANCHORED;
 }
 
 instr_role role_of(const known_opcodes *known, const gcn_target *target, const gcn_instr *instr,
@@ -199,9 +204,11 @@ instr_role role_of(const known_opcodes *known, const gcn_target *target, const g
          opcode == known->whole_wave_copy) &&
         is_plain_move(target, instr))
         return ROLE_MOVE;
-    if ((opcode == known->lane_spill || opcode == known->write_lane) && has_lane_number(target, instr))
+    if ((opcode == known->lane_spill || opcode == known->write_lane) &&
+        has_lane_number(target, instr))
         return ROLE_LANE_WRITE;
-    if ((opcode == known->lane_reload || opcode == known->read_lane) && has_lane_number(target, instr))
+    if ((opcode == known->lane_reload || opcode == known->read_lane) &&
+        has_lane_number(target, instr))
         return ROLE_LANE_READ;
     if ((opcode->flags & GCN_OP_SPILL) && instr->num_operands > 1 && instr->operands[0].count &&
         instr->operands[1].kind == GCN_OPERAND_FRAME &&

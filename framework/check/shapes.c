@@ -87,7 +87,8 @@ static bool same_operation(const gcn_opcode *a, const gcn_opcode *b) {
 bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *after) {
     if (before == after)
         return true;
-    if (!same_operation(before->opcode, after->opcode) || before->num_operands > after->num_operands)
+    if (!same_operation(before->opcode, after->opcode) ||
+        before->num_operands > after->num_operands)
         return false;
     for (uint32_t i = 0; i < before->num_operands; i++)
         if (!same_operand(self, before, &before->operands[i], &after->operands[i]))
@@ -104,7 +105,8 @@ bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *aft
 
 uint64_t shape_hash(const gcn_instr *instr) {
     const gcn_opcode *opcode = instr->opcode;
-    uint64_t hash = opcode->twin && opcode->twin->index < opcode->index ? opcode->twin->index : opcode->index;
+    uint64_t hash =
+        opcode->twin && opcode->twin->index < opcode->index ? opcode->twin->index : opcode->index;
     for (uint32_t i = 0; i < instr->num_operands; i++)
         if (instr->operands[i].kind == GCN_OPERAND_IMM)
             hash = hash_mix(hash, (uint64_t)instr->operands[i].imm + i);
@@ -136,8 +138,8 @@ uint32_t shape_index_take(proof *self, shape_index *index, uint32_t after,
     uint32_t previous = GCN_NONE, id = id_map_get(&index->first, key);
     for (; id != GCN_NONE; previous = id, id = index->next[id]) {
         const node *offered = &self->before.nodes.items[id];
-        if (offered->segment == wanted->segment && same_shape(self, offered->instr, wanted->instr) &&
-            (!accept || accept(self, id, after)))
+        if (offered->segment == wanted->segment &&
+            same_shape(self, offered->instr, wanted->instr) && (!accept || accept(self, id, after)))
             break;
     }
     if (id != GCN_NONE && previous != GCN_NONE)

@@ -32,8 +32,12 @@ static void inspect(inspection *self) {
 /* The input is only looked at once the result has a fault, which is rare. */
 static void excuse_faults_of_input(inspection *self) {
     gcn_function *input = gcn_function_fork((gcn_function *)self->input);
-    inspection earlier = {.fn = input, .target = self->target, .known = self->known,
-                          .arena = self->arena, .compares = true, .silent = true};
+    inspection earlier = {.fn = input,
+                          .target = self->target,
+                          .known = self->known,
+                          .arena = self->arena,
+                          .compares = true,
+                          .silent = true};
     inspect(&earlier);
     gcn_function_discard(input);
     self->faults = earlier.faults;
@@ -67,9 +71,12 @@ const char *operand_name(const inspection *self, const gcn_operand *operand) {
 
 gcn_status gcn_check_structure_since(const gcn_function *before, gcn_function *after) {
     known_opcodes known = known_opcodes_of(gcn_function_target(after));
-    inspection self = {.fn = after, .target = gcn_function_target(after), .known = &known,
+    inspection self = {.fn = after,
+                       .target = gcn_function_target(after),
+                       .known = &known,
                        .arena = gcn_arena_create(after->private),
-                       .input = before, .compares = before != NULL};
+                       .input = before,
+                       .compares = before != NULL};
     inspect(&self);
     gcn_arena_free(self.arena);
     return self.reported ? GCN_FAILED : GCN_OK;

@@ -37,15 +37,16 @@ typedef struct inspection {
     const gcn_block *block; /* the one at hand */
     const gcn_instr *instr;
 
-    bool compares; /* a function with its input */
-    bool silent;              /* only gathers `faults` */
+    bool compares;             /* a function with its input */
+    bool silent;               /* only gathers `faults` */
     const gcn_function *input; /* whose faults are excused, or NULL */
-    id_map faults;            /* by rule and subject: those of `input`, and those reported */
+    id_map faults;             /* by rule and subject: those of `input`, and those reported */
     uint32_t reported;
 } inspection;
 
 /* The instruction at hand breaks a rule. `subject` tells faults apart: an opcode or a unit. */
-void fault(inspection *self, rule broken, uint32_t subject, const char *format, ...) GCN_PRINTF(4, 5);
+void fault(inspection *self, rule broken, uint32_t subject, const char *format, ...)
+    GCN_PRINTF(4, 5);
 const char *operand_name(const inspection *self, const gcn_operand *operand);
 
 /* instr_rules.c: what the instruction at hand must be like, taken by itself */

@@ -25,8 +25,8 @@ static uint32_t here(const trace *self) {
 }
 
 static void begin_segment(trace *self, uint32_t block, bool whole_wave) {
-    segment next = {block, self->nodes.count, self->effects.count, self->touches.count, GCN_NONE,
-                    whole_wave};
+    segment next = {block,    self->nodes.count, self->effects.count, self->touches.count,
+                    GCN_NONE, whole_wave};
     GCN_PUSH(self->arena, &self->segments, next);
 }
 
@@ -75,7 +75,8 @@ static void discard_other_pieces(trace *self, const gcn_operand *written) {
 /* Moves */
 
 static uint32_t read_piece(trace *self, const gcn_operand *operand, uint32_t index) {
-    return operand->flags & GCN_REG_UNDEF ? UNDEFINED_VALUE : read_place(self, operand->piece + index);
+    return operand->flags & GCN_REG_UNDEF ? UNDEFINED_VALUE
+                                          : read_place(self, operand->piece + index);
 }
 
 /* What arrives in a vector place when a masked instruction moves `held` there. */
@@ -102,7 +103,8 @@ static void deliver(trace *self, uint32_t first, uint32_t count, const uint32_t 
 static void move_whole_wave(trace *self, uint32_t to, uint32_t from) {
     uint32_t lanes[WIDEST_OPERAND], count = 0;
     if (self->places.items[from].has_lanes)
-        for (uint32_t first = id_map_get(&self->lanes, from); count < self->target->wave_size; count++)
+        for (uint32_t first = id_map_get(&self->lanes, from); count < self->target->wave_size;
+             count++)
             lanes[count] = read_place(self, first + count);
     write_place(self, to, read_place(self, from));
     touch(self, to);
@@ -131,7 +133,8 @@ static void scan_move(trace *self, const gcn_instr *instr) {
     if (from->kind == GCN_OPERAND_IMM) {
         uint32_t halves[2];
         for (uint32_t i = 0; i < to->count; i++)
-            halves[i] = trace_add_value(self, VALUE_CONSTANT, false, 0, (uint64_t)from->imm >> 32 * i);
+            halves[i] =
+                trace_add_value(self, VALUE_CONSTANT, false, 0, (uint64_t)from->imm >> 32 * i);
         deliver(self, to->piece, to->count, halves);
     } else {
         move_places(self, instr, to->piece, first_read(from));
@@ -140,7 +143,8 @@ static void scan_move(trace *self, const gcn_instr *instr) {
 }
 
 static uint32_t lane_place(const trace *self, const gcn_instr *instr, uint32_t holder) {
-    return id_map_get(&self->lanes, instr->operands[holder].piece) + (uint32_t)instr->operands[2].imm;
+    return id_map_get(&self->lanes, instr->operands[holder].piece) +
+           (uint32_t)instr->operands[2].imm;
 }
 
 static void scan_lane_write(trace *self, const gcn_instr *instr) {
@@ -163,11 +167,13 @@ static void scan_undefine(trace *self, const gcn_instr *instr) {
 /* Computations */
 
 static void read_inputs(trace *self, const gcn_instr *instr) {
-    uint32_t hidden = instr->opcode->flags & GCN_OP_WHOLE_WAVE ? gcn_instr_hidden_read(instr) : GCN_NONE;
+    uint32_t hidden =
+        instr->opcode->flags & GCN_OP_WHOLE_WAVE ? gcn_instr_hidden_read(instr) : GCN_NONE;
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
         for (uint32_t k = 0, count = inputs_of_operand(self->target, operand); k < count; k++) {
-            uint32_t held = i == hidden ? read_place(self, operand->piece + k) : read_piece(self, operand, k);
+            uint32_t held =
+                i == hidden ? read_place(self, operand->piece + k) : read_piece(self, operand, k);
             GCN_PUSH(self->arena, &self->inputs, held);
         }
     }
@@ -175,8 +181,12 @@ static void read_inputs(trace *self, const gcn_instr *instr) {
 
 static void clobber(trace *self, const gcn_regmask *mask) {
     const gcn_target *target = self->target;
-    const gcn_span clobberable[] = {target->banks[GCN_SGPR], target->banks[GCN_VGPR],
-                                    target->banks[GCN_AGPR], target->vcc, target->scc, target->m0};
+    const gcn_span clobberable[] = {target->banks[GCN_SGPR],
+                                    target->banks[GCN_VGPR],
+                                    target->banks[GCN_AGPR],
+                                    target->vcc,
+                                    target->scc,
+                                    target->m0};
     for (size_t i = 0; i < GCN_COUNT_OF(clobberable); i++)
         for (uint32_t k = 0, unit = clobberable[i].first; k < clobberable[i].count; k++, unit++)
             if (!gcn_bits_test(mask->preserved, unit) && !gcn_bits_test(self->kept_by_calls, unit))
@@ -217,7 +227,8 @@ static void scan_node(trace *self, const gcn_instr *instr, instr_role role) {
     uint32_t id = self->nodes.count, inputs = self->inputs.count;
     read_inputs(self, instr);
     destroy_values(self, instr);
-    node made = {instr, here(self), inputs, self->values.count, self->effects.count, GCN_NONE, role};
+    node made = {instr,    here(self), inputs, self->values.count, self->effects.count,
+                 GCN_NONE, role};
     GCN_PUSH(self->arena, &self->nodes, made);
     if (is_effect(role))
         GCN_PUSH(self->arena, &self->effects, id);

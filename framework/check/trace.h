@@ -84,7 +84,7 @@ typedef struct trace {
     const known_opcodes *known;
     gcn_arena *arena;
     const uint64_t *kept_by_calls; /* units that no mask lists, but that every callee keeps */
-    bool final; /* wait counts are placed */
+    bool final;                    /* wait counts are placed */
 
     GCN_VECTOR(segment) segments; /* and one more, which only ends the lists of the last */
     uint32_t *first_segment;      /* per block, and one more */
@@ -103,8 +103,8 @@ typedef struct trace {
     GCN_VECTOR(history) histories;
     GCN_VECTOR(moment) moments;
     GCN_VECTOR(site) sites; /* scratch */
-    gcn_id_vector pending;    /* scratch */
-    uint32_t *merged_in[2];      /* scratch: per graph and vertex, the last history with a merge there */
+    gcn_id_vector pending;  /* scratch */
+    uint32_t *merged_in[2]; /* scratch: per graph and vertex, the last history with a merge there */
 } trace;
 
 /* places.c */

@@ -10,7 +10,8 @@ typedef struct comparison {
     gcn_module *before, *after;
 } comparison;
 
-static gcn_status read_module(gcn_module **out, cli *self, const char *path, const gcn_target *target) {
+static gcn_status read_module(gcn_module **out, cli *self, const char *path,
+                              const gcn_target *target) {
     gcn_read_options options = {.size = sizeof options, .jobs = parallel_cores(), .target = target};
     const gcn_source *source = NULL;
     if (gcn_source_read(&source, self->context, self->arena, path, GCN_MIR_SIZE_LIMIT))
@@ -36,7 +37,8 @@ static gcn_status compare(cli *self, comparison *files, const char *after_path) 
     for (uint32_t i = 0; i < gcn_module_num_functions(files->before); i++) {
         const char *name = gcn_function_name(gcn_module_function(files->before, i));
         if (!gcn_module_find(files->after, name))
-            status = gcn_fail(self->context, gcn_nowhere(), "function '%s' is missing from %s", name, after_path);
+            status = gcn_fail(self->context, gcn_nowhere(), "function '%s' is missing from %s",
+                              name, after_path);
     }
     if (status == GCN_OK)
         printf("equivalent: %u function%s proved\n", count, count == 1 ? "" : "s");
@@ -46,7 +48,8 @@ static gcn_status compare(cli *self, comparison *files, const char *after_path) 
 static exit_status check(cli *self, int argc, char **argv) {
     static const struct option options[] = {{"target", required_argument, NULL, 't'}, {0}};
     const char *cpu = NULL;
-    for (int option = 0; (option = cli_next_option(self, argc, argv, "", options)) != -1; cpu = optarg)
+    for (int option = 0; (option = cli_next_option(self, argc, argv, "", options)) != -1;
+         cpu = optarg)
         if (option != 't')
             return EXIT_BAD_USAGE;
     if (argc - optind != 2)
