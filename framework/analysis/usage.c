@@ -2,19 +2,13 @@
 #include "analysis/budget.h"
 #include "analysis/equal.h"
 #include "analysis/live_walk.h"
-#include "support/map.h"
-#include "support/text.h"
 
 #include <gcnpipe/info.h>
 #include <gcnpipe/pass.h>
 
-#include <stdlib.h>
-
 typedef struct census {
     gcn_function *fn;
     const gcn_target *target;
-    const gcn_opcode *write_lane, *spill_to_lane;
-    id_map spill_slots; /* from the N of %stack.N to the frame object */
     uint64_t used[GCN_UNIT_LIMIT / 64];
     bool is_virtual[GCN_SPECIAL + 1]; /* per bank */
     bool calls;
@@ -49,14 +43,12 @@ static uint64_t round_up(uint64_t value, uint64_t unit) {
     return unit ? (value + unit - 1) / unit * unit : value;
 }
 
-static void survey_frame(census *self, gcn_arena *arena) {
+static void survey_frame(census *self) {
     uint64_t bytes = 0, alignment = 1;
     for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
         const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
         if (object->flags & (GCN_FRAME_FIXED | GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL))
             continue;
-        if (object->flags & GCN_FRAME_SPILL)
-            id_map_put(&self->spill_slots, arena, object->number, id);
         bytes = round_up(bytes, object->alignment) + object->bytes;
         alignment = object->alignment > alignment ? object->alignment : alignment;
     }
@@ -64,43 +56,12 @@ static void survey_frame(census *self, gcn_arena *arena) {
     self->usage.scratch = bytes < UINT32_MAX ? bytes : UINT32_MAX;
 }
 
-static bool stores_to_spill_slot(const census *self, const gcn_access *access) {
-    const char *prefix = "%stack.";
-    return (access->flags & GCN_ACCESS_STORE) && access->base &&
-           text_starts_with(access->base, prefix) &&
-           id_map_get(&self->spill_slots, strtoul(access->base + strlen(prefix), NULL, 10)) !=
-               GCN_NONE;
-}
-
-static gcn_bank bank_of(const census *self, const gcn_operand *operand) {
-    return operand->vreg == GCN_NONE ? gcn_unit_bank(self->target, operand->piece)
-                                     : pressure_bank(gcn_function_vreg(self->fn, operand->vreg));
-}
-
-/* Once its pseudo is gone, a spill to a lane is known by its constant lane number. */
-static bool spills_to_lane(const census *self, const gcn_instr *instr) {
-    if (instr->opcode == self->spill_to_lane)
-        return true;
-    return instr->opcode == self->write_lane && instr->num_operands > 2 &&
-           instr->operands[1].count && instr->operands[1].vreg == GCN_NONE &&
-           instr->operands[2].kind == GCN_OPERAND_IMM;
-}
-
-static void count_spills(census *self, const gcn_instr *instr) {
-    if (spills_to_lane(self, instr)) {
-        self->usage.sgpr_spills++;
-    } else if (instr->opcode->flags & GCN_OP_SPILL) {
-        const gcn_operand *value = instr->operands;
-        if (!instr->num_operands || (value->flags & GCN_REG_DEF))
-            return;
-        gcn_bank bank = bank_of(self, value);
-        *(bank == GCN_VGPR || bank == GCN_AGPR ? &self->usage.vgpr_spills
-                                               : &self->usage.sgpr_spills) += value->count;
-    } else if (instr->opcode->flags & GCN_OP_VMEM) {
-        for (uint32_t i = 0; i < instr->num_accesses; i++)
-            if (stores_to_spill_slot(self, instr->accesses[i]))
-                self->usage.vgpr_spills += instr->accesses[i]->bytes / 4;
-    }
+static void count_spills(census *self) {
+    const gcn_spills *spills = gcn_spills_of(self->fn);
+    for (const gcn_spill *spill = spills->spills; spill < spills->spills + spills->count; spill++)
+        if (!spill->is_reload)
+            *(spill->is_scalar ? &self->usage.sgpr_spills : &self->usage.vgpr_spills) +=
+                spill->dwords;
 }
 
 static void survey_block(census *self, const gcn_block *block) {
@@ -111,7 +72,6 @@ static void survey_block(census *self, const gcn_block *block) {
         self->usage.instructions += !(instr->opcode->flags & GCN_OP_META);
         self->calls |= (instr->opcode->flags & GCN_OP_CALL) != 0;
         count_registers(self, instr);
-        count_spills(self, instr);
     }
 }
 
@@ -180,12 +140,9 @@ static gcn_occupancy occupancy_with(const gcn_budget *budget, const gcn_usage *u
 }
 
 static const void *compute_usage(gcn_function *fn, gcn_arena *arena) {
-    const gcn_target *target = gcn_function_target(fn);
-    census self = {.fn = fn,
-                   .target = target,
-                   .write_lane = gcn_opcode_find(target, "V_WRITELANE_B32"),
-                   .spill_to_lane = gcn_opcode_find(target, "SI_SPILL_S32_TO_VGPR")};
-    survey_frame(&self, arena);
+    census self = {.fn = fn, .target = gcn_function_target(fn)};
+    survey_frame(&self);
+    count_spills(&self);
     for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++)
         survey_block(&self, gcn_function_block(fn, block));
     if (!(gcn_function_state(fn) & GCN_STATE_FINAL))

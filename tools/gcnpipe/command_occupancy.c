@@ -1,7 +1,7 @@
 /* gcnpipe occupancy: the waves that given resources allow, and what one more would take. */
 #include "cli.h"
+#include "report/next_wave.h"
 
-#include <jansson.h>
 #include <string.h>
 
 typedef struct question {
@@ -10,13 +10,6 @@ typedef struct question {
     const gcn_target *target;
     gcn_demand demand;
 } question;
-
-/* The changes that together give one more wave. GCN_NONE: that resource may stay as it is. */
-typedef struct next_wave {
-    uint32_t waves;
-    uint32_t vectors, sgprs, lds; /* the most */
-    uint32_t workgroup;           /* one size that does */
-} next_wave;
 
 static bool read_options(const cli *self, int argc, char **argv, question *out) {
     static const struct option options[] = {{"target", required_argument, NULL, 't'},
@@ -76,72 +69,6 @@ static bool read_demand(const cli *self, question *asked) {
            read_workgroup(self, asked->workgroup, target->max_workgroup, &demand->workgroup);
 }
 
-/* The most LDS, up to what is used now, with which these sizes reach `waves`; or GCN_NONE. */
-static uint32_t lds_for_waves(const question *asked, gcn_range sizes, uint32_t waves) {
-    const gcn_target *target = asked->target;
-    gcn_demand trial = {.workgroup = sizes};
-    for (uint32_t groups = 1; groups <= target->max_waves * target->execution_units; groups++) {
-        uint32_t share = target->lds_bytes / groups;
-        trial.lds = share < asked->demand.lds ? share : asked->demand.lds;
-        if (gcn_occupancy_of(target, &trial, asked->exact).waves.max >= waves)
-            return trial.lds;
-    }
-    return GCN_NONE;
-}
-
-static uint32_t distance(uint32_t a, uint32_t b) {
-    return a > b ? a - b : b - a;
-}
-
-/* Of the sizes that reach `waves`, one that gives up the least LDS and is nearest to the present.
- */
-static uint32_t size_for_waves(const question *asked, uint32_t waves) {
-    const gcn_target *target = asked->target;
-    uint32_t present = asked->demand.workgroup.max, best = target->wave_size, best_lds = 0;
-    for (uint32_t size = best; size <= target->max_workgroup; size += target->wave_size) {
-        uint32_t lds = lds_for_waves(asked, (gcn_range){size, size}, waves);
-        bool is_nearer = distance(size, present) <= distance(best, present);
-        if (lds != GCN_NONE && (lds > best_lds || (lds == best_lds && is_nearer))) {
-            best = size;
-            best_lds = lds;
-        }
-    }
-    return best;
-}
-
-static uint32_t if_below(uint32_t limit, uint32_t present) {
-    return limit < present ? limit : GCN_NONE;
-}
-
-static next_wave plan_next_wave(const question *asked, uint32_t waves) {
-    const gcn_target *target = asked->target;
-    const gcn_demand *demand = &asked->demand;
-    next_wave next = {
-        .waves = waves,
-        .vectors = if_below(gcn_vectors_for_waves(target, waves),
-                            gcn_vector_count(target, demand->vgprs, demand->agprs)),
-        .sgprs = if_below(gcn_sgprs_for_waves(target, waves), demand->sgprs),
-        .lds = lds_for_waves(asked, demand->workgroup, waves),
-        .workgroup = GCN_NONE,
-    };
-    if (next.lds == GCN_NONE) {
-        next.workgroup = size_for_waves(asked, waves);
-        next.lds = lds_for_waves(asked, (gcn_range){next.workgroup, next.workgroup}, waves);
-    }
-    next.lds = if_below(next.lds, demand->lds);
-    return next;
-}
-
-static json_t *next_wave_as_json(const next_wave *next) {
-    static const char *const keys[] = {"waves", "vgprs", "sgprs", "lds", "workgroup"};
-    const uint32_t values[] = {next->waves, next->vectors, next->sgprs, next->lds, next->workgroup};
-    json_t *object = json_object();
-    for (size_t i = 0; i < GCN_COUNT_OF(keys); i++)
-        if (values[i] != GCN_NONE)
-            json_object_set_new(object, keys[i], json_integer(values[i]));
-    return object;
-}
-
 static void print_json(gcn_occupancy occupancy, const next_wave *next) {
     json_t *answer = json_pack(
         "{si si ss so*}", "min", occupancy.waves.min, "max", occupancy.waves.max, "limited_by",
@@ -151,12 +78,8 @@ static void print_json(gcn_occupancy occupancy, const next_wave *next) {
     json_decref(answer);
 }
 
-static void print_need(uint32_t limit, uint32_t present, const char *what) {
-    if (limit != GCN_NONE)
-        printf("  at most %u %s (%u fewer)\n", limit, what, present - limit);
-}
-
-static void print_text(const question *asked, gcn_occupancy occupancy, const next_wave *next) {
+static void print_text(gcn_arena *arena, const question *asked, gcn_occupancy occupancy,
+                       const next_wave *next) {
     const gcn_demand *demand = &asked->demand;
     printf("%s: ", asked->target->name);
     if (occupancy.waves.min < occupancy.waves.max)
@@ -171,12 +94,9 @@ static void print_text(const question *asked, gcn_occupancy occupancy, const nex
     if (demand->lds > asked->target->lds_bytes)
         printf("It cannot launch: a compute unit has %u bytes of LDS.\n", asked->target->lds_bytes);
     printf("%u waves would take\n", next->waves);
-    print_need(next->vectors, gcn_vector_count(asked->target, demand->vgprs, demand->agprs),
-               demand->agprs ? "VGPRs and AGPRs together" : "VGPRs");
-    print_need(next->sgprs, demand->sgprs, "SGPRs");
-    print_need(next->lds, demand->lds, "bytes of LDS");
-    if (next->workgroup != GCN_NONE)
-        printf("  another work-group size, such as %u\n", next->workgroup);
+    const word_list needs = next_wave_needs(arena, asked->target, demand, next);
+    for (uint32_t i = 0; i < needs.count; i++)
+        printf("  %s\n", needs.items[i]);
 }
 
 static exit_status answer(cli *self, int argc, char **argv) {
@@ -189,12 +109,12 @@ static exit_status answer(cli *self, int argc, char **argv) {
         return EXIT_BAD_USAGE;
 
     gcn_occupancy occupancy = gcn_occupancy_of(asked.target, &asked.demand, asked.exact);
-    next_wave plan = plan_next_wave(&asked, occupancy.waves.max + 1);
+    next_wave plan = next_wave_plan(asked.target, &asked.demand, asked.exact);
     const next_wave *next = occupancy.limited_by == GCN_LIMIT_NONE ? NULL : &plan;
     if (asked.json)
         print_json(occupancy, next);
     else
-        print_text(&asked, occupancy, next);
+        print_text(self->arena, &asked, occupancy, next);
     return EXIT_DONE;
 }
 

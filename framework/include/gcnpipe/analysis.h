@@ -96,6 +96,19 @@ typedef struct gcn_pressures {
 } gcn_pressures;
 GCN_API const gcn_pressures *gcn_pressures_of(gcn_function *fn);
 
+/* "spills": the instructions that store to or load from a spill slot or lane, in layout order. */
+typedef struct gcn_spill {
+    uint32_t block, index;
+    uint32_t dwords;
+    bool is_scalar, is_reload;
+} gcn_spill;
+
+typedef struct gcn_spills {
+    const gcn_spill *spills;
+    uint32_t count;
+} gcn_spills;
+GCN_API const gcn_spills *gcn_spills_of(gcn_function *fn);
+
 /* "usage": the highest register of a bank plus one, or its peak pressure while it is virtual. */
 typedef struct gcn_usage {
     uint32_t vgprs, agprs;
