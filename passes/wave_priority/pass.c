@@ -36,19 +36,14 @@ static uint32_t larger(uint32_t a, uint32_t b) {
     return a > b ? a : b;
 }
 
-/* Walks upwards from the successors, of which those behind a back edge still read as zero. */
-static block_summary summarise(const placement *self, const gcn_block *block, uint64_t threshold) {
+/* Walks upwards from the block's end, after which `run` VALU instructions follow. */
+static block_summary scan(const gcn_block *block, uint32_t run, uint64_t threshold) {
     block_summary summary = {0};
-    uint32_t run = 0, longest = 0;
-    for (uint32_t i = 0; i < block->num_successors; i++) {
-        const block_summary *next = &self->blocks[block->successors[i].block];
-        summary.urgent |= next->urgent;
-        longest = run = larger(run, next->lead);
-    }
+    uint32_t longest = run;
     for (uint32_t i = block->num_instrs; i-- > 0;) {
         if (is_load(block->instrs[i])) {
             summary.after_load = i + 1;
-            summary.urgent |= longest >= threshold;
+            summary.urgent = longest >= threshold;
             return summary;
         }
         if (properties_of(block->instrs[i]) & GCN_OP_DS)
@@ -66,6 +61,18 @@ static bool has_urgent_successor(const placement *self, uint32_t index) {
         if (self->blocks[block->successors[i].block].urgent)
             return true;
     return false;
+}
+
+/* As in LLVM, a successor behind a back edge still reads as zero, but the block itself does not. */
+static void summarise(placement *self, uint32_t index, uint64_t threshold) {
+    const gcn_block *block = gcn_function_block(self->fn, index);
+    block_summary *summary = &self->blocks[index];
+    summary->lead = scan(block, 0, threshold).lead;
+    uint32_t following = 0;
+    for (uint32_t i = 0; i < block->num_successors; i++)
+        following = larger(following, self->blocks[block->successors[i].block].lead);
+    *summary = scan(block, following, threshold);
+    summary->urgent |= has_urgent_successor(self, index);
 }
 
 /* On the way into a block that is not urgent: in its predecessors if that holds up no other path,
@@ -143,10 +150,8 @@ static gcn_status run(const gcn_run *run) {
 
     placement self = {fn, run->scratch, gcn_cfg_of(fn),
                       GCN_NEW(run->scratch, block_summary, num_blocks)};
-    for (uint32_t i = self.cfg->order.count; i-- > 0;) {
-        uint32_t b = self.cfg->order.items[i];
-        self.blocks[b] = summarise(&self, gcn_function_block(fn, b), threshold);
-    }
+    for (uint32_t i = self.cfg->order.count; i-- > 0;)
+        summarise(&self, self.cfg->order.items[i], threshold);
     if (!self.blocks[0].urgent)
         return GCN_OK;
     for (uint32_t b = 0; b < num_blocks; b++) {
