@@ -17,7 +17,8 @@ static void note_writes(const gcn_instr *instr, const uint64_t *reserved, uint64
     }
 }
 
-/* LLVM's prologue looks after the stack and frame pointers. */
+/* Call sequences write the stack pointer and put it back. The frame pointer is written only by an
+ * asm at this stage, and LLVM's prologue saves it only in a function that has a frame. */
 static gcn_id_vector units_to_save(gcn_function *fn, gcn_arena *scratch) {
     const gcn_target *target = gcn_function_target(fn);
     const uint64_t *reserved = gcn_budget_of(fn)->reserved;
@@ -30,12 +31,11 @@ static gcn_id_vector units_to_save(gcn_function *fn, gcn_arena *scratch) {
     const gcn_regmask *saved =
         gcn_callee_saved(target, gcn_function_convention(fn), gcn_function_llvm_version(fn));
     gcn_span stack = gcn_info_reg(fn, "stackPtrOffsetReg");
-    gcn_span frame = gcn_info_reg(fn, "frameOffsetReg");
     gcn_id_vector units = {0};
     for (uint32_t i = 0; i < target->banks[GCN_SGPR].count; i++) {
         gcn_span unit = {target->banks[GCN_SGPR].first + i, 1};
         if (gcn_bits_test(written, unit.first) && gcn_bits_test(saved->preserved, unit.first) &&
-            !gcn_spans_overlap(unit, stack) && !gcn_spans_overlap(unit, frame))
+            !gcn_spans_overlap(unit, stack))
             GCN_PUSH(scratch, &units, unit.first);
     }
     return units;
