@@ -1,6 +1,8 @@
 /* Reading stack objects and the names that refer to them. */
 #include "mir/reader.h"
 
+#include <stdlib.h>
+
 static uint64_t frame_key(bool fixed, uint64_t number) {
     return number << 1 | fixed;
 }
@@ -33,6 +35,7 @@ static void read_object(reader *self, const tree_node *entry, bool fixed) {
                                .name = *name ? name : NULL};
     object.bytes = tree_number(scan, tree_find(entry, "size"), UINT64_MAX);
     object.alignment = read_alignment(scan, tree_find(entry, "alignment"));
+    object.offset = fixed ? strtoll(tree_text(entry, "offset"), NULL, 10) : 0;
     if (strcmp(tree_text(entry, "type"), "spill-slot") == 0)
         object.flags |= GCN_FRAME_SPILL;
     if (strcmp(tree_text(entry, "stack-id"), "sgpr-spill") == 0)

@@ -150,6 +150,7 @@ typedef struct gcn_frame_object {
     const char *name; /* or NULL */
     uint64_t bytes;
     uint32_t alignment;
+    int64_t offset; /* of a fixed object, from the stack pointer on entry */
 } gcn_frame_object;
 
 /* Reading a function */
