@@ -54,9 +54,14 @@ static void note_slot_uses(const trace *self, const gcn_block *block, uint8_t *u
 static void add_slots(trace *self) {
     uint32_t count = gcn_function_num_frame_objects(self->fn);
     self->slots = GCN_NEW(self->arena, uint32_t, count);
+    self->variables = GCN_NEW(self->arena, uint32_t, count);
     bool any = false;
-    for (uint32_t frame = 0; frame < count; frame++)
-        any |= gcn_function_frame_object(self->fn, frame)->flags & GCN_FRAME_SPILL;
+    for (uint32_t frame = 0, variables = 0; frame < count; frame++) {
+        uint32_t flags = gcn_function_frame_object(self->fn, frame)->flags;
+        self->variables[frame] = variables;
+        variables += !flags;
+        any |= flags & GCN_FRAME_SPILL;
+    }
     if (!any)
         return;
     uint8_t *uses = GCN_NEW(self->arena, uint8_t, count);

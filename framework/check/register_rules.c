@@ -30,7 +30,8 @@ static void note_uses(const inspection *self, unit_uses *units) {
         if (!operand->count || operand->vreg != GCN_NONE)
             continue;
         sight(self, units, operand, NAMED);
-        if (!(operand->flags & GCN_REG_DEF) || (instr->opcode->flags & GCN_OP_META))
+        if (!(operand->flags & GCN_REG_DEF) || (instr->opcode->flags & GCN_OP_META) ||
+            is_marker(self->target, instr, operand))
             continue;
         sight(self, units, operand, WRITTEN);
         if (instr->opcode == self->known->lane_spill)

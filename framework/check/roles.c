@@ -52,16 +52,23 @@ const char *quote_instr(const gcn_function *fn, const gcn_instr *instr, gcn_aren
     return text;
 }
 
+static bool is_part_of(const gcn_operand *part, const gcn_operand *tuple) {
+    return tuple->count > part->count && !(part->flags & GCN_REG_IMPLICIT) &&
+           gcn_spans_overlap(gcn_operand_span(tuple), gcn_operand_span(part));
+}
+
 bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_operand *definition) {
-    if (!(definition->flags & GCN_REG_IMPLICIT))
+    if (!(definition->flags & GCN_REG_IMPLICIT) || instr->num_operands < 2)
         return false;
-    const gcn_operand *first = &instr->operands[0];
+    const gcn_operand *to = &instr->operands[0], *from = &instr->operands[1];
     if (definition->piece == target->exec.first)
-        return (instr->opcode->flags & GCN_OP_MOVE) && instr->num_operands > 1 &&
-               instr->operands[1].count && instr->operands[1].piece == target->exec.first;
-    return (first->flags & (GCN_REG_DEF | GCN_REG_IMPLICIT)) == GCN_REG_DEF &&
-           definition->count > first->count &&
-           gcn_spans_overlap(gcn_operand_span(definition), gcn_operand_span(first));
+        return (instr->opcode->flags & GCN_OP_MOVE) && from->count &&
+               from->piece == target->exec.first;
+    if (!(to->flags & GCN_REG_DEF) || (instr->opcode->flags & GCN_OP_CALL))
+        return false;
+    /* A lane write also marks the tuple of which it saves a piece. */
+    return is_part_of(to, definition) ||
+           ((instr->opcode->flags & GCN_OP_IGNORES_EXEC) && is_part_of(from, definition));
 }
 
 bool is_vector_piece(const gcn_function *fn, uint32_t piece) {

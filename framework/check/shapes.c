@@ -1,6 +1,8 @@
 /* Compares instructions without regard to the registers that they were given. */
 #include "check/proof.h"
 
+#include "support/text.h"
+
 #include <string.h>
 
 static bool same_text(const char *a, const char *b) {
@@ -12,11 +14,22 @@ static bool is_metadata(const char *text) {
     return text[0] == '!' || strncmp(text, "<0x", 3) == 0;
 }
 
+/* llc renumbers stack objects as it reads them: it closes gaps and reverses the fixed ones. */
 static bool same_frame_object(const proof *self, uint32_t before, uint32_t after) {
     const gcn_frame_object *a = gcn_function_frame_object(self->before.fn, before);
     const gcn_frame_object *b = gcn_function_frame_object(self->after.fn, after);
-    return a->number == b->number && a->bytes == b->bytes && a->alignment <= b->alignment &&
-           !((a->flags ^ b->flags) & GCN_FRAME_FIXED);
+    const uint32_t kind = GCN_FRAME_FIXED | GCN_FRAME_SPILL;
+    if (a->bytes != b->bytes || a->alignment > b->alignment || ((a->flags ^ b->flags) & kind))
+        return false;
+    if (a->flags & GCN_FRAME_FIXED)
+        return a->offset == b->offset;
+    if (a->flags & GCN_FRAME_SPILL)
+        return a->number == b->number;
+    return self->before.variables[before] == self->after.variables[after];
+}
+
+static const char *lasting_base(const gcn_access *access) {
+    return access->base && text_starts_with(access->base, "%fixed-stack.") ? NULL : access->base;
 }
 
 /* Whether the hardware, a calling convention or the text of an inline asm names the register. */
@@ -73,7 +86,7 @@ static bool same_accesses(const gcn_instr *before, const gcn_instr *after) {
     for (uint32_t i = 0; i < before->num_accesses; i++) {
         const gcn_access *a = before->accesses[i], *b = after->accesses[i];
         if (a != b && (a->flags != b->flags || a->space != b->space || a->bytes != b->bytes ||
-                       a->offset != b->offset || !same_text(a->base, b->base)))
+                       a->offset != b->offset || !same_text(lasting_base(a), lasting_base(b))))
             return false;
     }
     return true;
@@ -113,7 +126,7 @@ uint64_t shape_hash(const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_accesses; i++) {
         const gcn_access *access = instr->accesses[i];
         hash = hash_mix(hash, (uint64_t)access->offset);
-        if (access->base)
+        if (lasting_base(access))
             hash = hash_mix(hash, hash_bytes(access->base, strlen(access->base)));
     }
     return hash;

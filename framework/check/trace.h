@@ -96,6 +96,7 @@ typedef struct trace {
 
     GCN_VECTOR(place) places; /* the pieces come first */
     uint32_t *slots;          /* per frame object, its first place; 0 if it is plain memory */
+    uint32_t *variables;      /* per frame object, how many variables on the stack come before it */
     id_map lanes;             /* from a place that has lanes to the first of them */
     GCN_VECTOR(place_write) writes;
 
