@@ -123,29 +123,34 @@ void gcn_arena_free(gcn_arena *arena) {
     free(arena);
 }
 
-static char *add_chunk(gcn_arena *arena, size_t size) {
-    chunk *fresh = require(malloc(sizeof *fresh + size));
+static char *add_chunk(gcn_arena *arena, void *memory) {
+    chunk *fresh = require(memory);
     fresh->older = arena->chunks;
     arena->chunks = fresh;
     return fresh->bytes;
 }
 
 static void refill(gcn_arena *arena) {
-    arena->next = add_chunk(arena, arena->chunk_size);
+    arena->next = add_chunk(arena, malloc(sizeof(chunk) + arena->chunk_size));
     arena->room = arena->chunk_size;
     ASAN_POISON_MEMORY_REGION(arena->next, arena->room);
     if (arena->chunk_size < LARGEST_CHUNK)
         arena->chunk_size *= 2;
 }
 
-static void *take(gcn_arena *arena, size_t count, size_t size) {
+static size_t total_bytes(size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
         run_out();
+    return bytes;
+}
+
+static void *take(gcn_arena *arena, size_t count, size_t size) {
+    size_t bytes = total_bytes(count, size);
     size_t padded = (bytes + GAP + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (padded >= arena->room) {
         if (padded > arena->chunk_size / 4)
-            return add_chunk(arena, bytes);
+            return add_chunk(arena, malloc(sizeof(chunk) + bytes));
         refill(arena);
     }
     char *memory = arena->next;
@@ -156,7 +161,11 @@ static void *take(gcn_arena *arena, size_t count, size_t size) {
 }
 
 void *gcn_arena_alloc(gcn_arena *arena, size_t count, size_t size) {
-    return memset(take(arena, count, size), 0, count * size);
+    size_t bytes = total_bytes(count, size);
+    /* calloc leaves fresh pages alone, so those that are never used cost nothing. */
+    if (bytes > LARGEST_CHUNK)
+        return add_chunk(arena, calloc(1, sizeof(chunk) + bytes));
+    return memset(take(arena, bytes, 1), 0, bytes);
 }
 
 void *gcn_arena_copy(gcn_arena *arena, const void *items, size_t count, size_t size) {

@@ -73,6 +73,12 @@ const uint32_t *gcn_function_piece_owners(const gcn_function *fn) {
     return fn->body.piece_owners.items;
 }
 
+void ir_expect_vregs(gcn_function *fn, uint32_t count) {
+    /* The spare places are for passes, and cost nothing until they are used. */
+    fn->body.vregs.capacity = count + count / 2;
+    fn->body.vregs.items = GCN_NEW(fn->private, gcn_vreg, fn->body.vregs.capacity);
+}
+
 uint32_t ir_add_vreg(gcn_function *fn, gcn_vreg vreg) {
     ir_body *body = &fn->body;
     uint32_t id = body->vregs.count;

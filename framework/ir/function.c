@@ -96,5 +96,5 @@ void gcn_function_set_attribute(gcn_function *fn, const char *name, const char *
 }
 
 const char *gcn_function_metadata(const gcn_function *fn, uint32_t number) {
-    return number < fn->module->metadata.count ? fn->module->metadata.items[number] : NULL;
+    return metadata_get(&fn->module->metadata, number);
 }

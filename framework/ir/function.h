@@ -16,6 +16,15 @@ typedef struct ir_attribute {
     const char *name, *value;
 } ir_attribute;
 
+/* The texts of metadata nodes, by number. All zeroes is an empty table. */
+typedef struct metadata_table {
+    id_map ids;
+    GCN_VECTOR(const char *) texts;
+} metadata_table;
+
+void metadata_put(metadata_table *table, gcn_arena *arena, uint32_t number, const char *text);
+const char *metadata_get(const metadata_table *table, uint64_t number); /* or NULL */
+
 struct gcn_module {
     gcn_arena *arena;
     gcn_context *context;
@@ -23,7 +32,7 @@ struct gcn_module {
     uint32_t llvm_version;
     const gcn_source *source;          /* or NULL */
     const mir_module_text *text;       /* or NULL */
-    GCN_VECTOR(const char *) metadata; /* by number; NULL in the gaps */
+    metadata_table metadata;
     GCN_VECTOR(gcn_function *) functions;
     name_map by_name;
 };
@@ -63,6 +72,8 @@ struct gcn_function {
 gcn_function *ir_create_function(gcn_module *module, const char *name);
 const char *ir_keep_string(gcn_function *fn, const char *text);
 
+/* Sizes the table of a function that has no virtual registers yet. */
+void ir_expect_vregs(gcn_function *fn, uint32_t count);
 /* For readers, which know a register's width, number and name: fills in `piece`. */
 uint32_t ir_add_vreg(gcn_function *fn, gcn_vreg vreg);
 uint32_t ir_add_frame_object(gcn_function *fn, gcn_frame_object object);

@@ -39,3 +39,13 @@ gcn_function *gcn_module_function(const gcn_module *module, uint32_t index) {
 gcn_function *gcn_module_find(const gcn_module *module, const char *name) {
     return name_map_get(&module->by_name, name, strlen(name));
 }
+
+void metadata_put(metadata_table *table, gcn_arena *arena, uint32_t number, const char *text) {
+    id_map_put(&table->ids, arena, number, table->texts.count);
+    GCN_PUSH(arena, &table->texts, text);
+}
+
+const char *metadata_get(const metadata_table *table, uint64_t number) {
+    uint32_t id = id_map_get(&table->ids, number);
+    return id == GCN_NONE ? NULL : table->texts.items[id];
+}

@@ -13,6 +13,12 @@ enum {
     MIR_FIRST_LLVM_WITH_PROPERTIES = 20, /* noPhis, isSSA, noVRegs, hasFakeUses */
 };
 
+enum {
+    MIR_NUMBER_LIMIT = 1000000000, /* of a register, block, stack object or metadata node */
+    MIR_VREG_LIMIT = 2000000,      /* virtual registers in a function */
+    MIR_OPERAND_LIMIT = 1 << 14,   /* of an instruction */
+};
+
 /* Address spaces, as AMDGPU's data layout numbers them. */
 enum { MIR_SPACE_CONSTANT = 4, MIR_SPACE_PRIVATE = 5 };
 

@@ -140,13 +140,10 @@ static void read_metadata(section_reader *reader, const char *line) {
     slice text = metadata_definition(line, &number);
     if (!text.text)
         return;
-    if (number >= MIR_METADATA_LIMIT) {
-        scan_fail(reader->scan, line, "a metadata number must be below %d", MIR_METADATA_LIMIT);
-        return;
-    }
-    while (reader->section.metadata.count <= number)
-        GCN_PUSH(reader->scan->arena, &reader->section.metadata, (slice){0});
-    reader->section.metadata.items[number] = text;
+    if (number > MIR_NUMBER_LIMIT)
+        scan_fail(reader->scan, line, "a metadata number must be at most %d", MIR_NUMBER_LIMIT);
+    GCN_PUSH(reader->scan->arena, &reader->section.metadata,
+             (metadata_node){(uint32_t)number, text});
 }
 
 static void apply_groups(section_reader *reader, ir_function *function) {

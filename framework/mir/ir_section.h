@@ -2,11 +2,7 @@
 #ifndef GCN_MIR_IR_SECTION_H
 #define GCN_MIR_IR_SECTION_H
 
-#include "mir/scanner.h"
-
-#include "ir/function.h"
-
-enum { MIR_METADATA_LIMIT = 1 << 24 };
+#include "mir/document.h"
 
 typedef struct located_attribute {
     const char *name, *value;
@@ -21,10 +17,15 @@ typedef struct ir_function {
     gcn_id_vector groups;
 } ir_function;
 
+typedef struct metadata_node {
+    uint32_t number;
+    slice text;
+} metadata_node;
+
 typedef struct ir_section {
     name_map functions;
     GCN_VECTOR(ir_function *) definitions;
-    GCN_VECTOR(slice) metadata; /* by number */
+    GCN_VECTOR(metadata_node) metadata;
 } ir_section;
 
 ir_section ir_section_read(scanner *scan, slice lines);

@@ -43,8 +43,8 @@ static void print_document(const gcn_function *fn, FILE *stream, uint32_t flags,
     self.simplify = flags & GCN_PRINT_SIMPLIFY;
     self.complete = fn->body.info && fn->body.info->complete;
     survey_code(&self);
-    text_add(&out, "---\n");
-    tree_write(&out, print_keys(&self));
+    fputs("---\n", stream);
+    tree_write(stream, print_keys(&self), arena);
     text_add(&out, "body:             |\n");
     print_body(&self);
     text_add(&out, "...\n");

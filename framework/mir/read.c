@@ -5,6 +5,8 @@
 #include "mir/split.h"
 #include "support/parallel.h"
 
+enum { WARNING_LIMIT = 50 };
+
 typedef struct function_job {
     slice lines;
     document_parts parts;
@@ -24,14 +26,23 @@ typedef struct module_reader {
     gcn_module *module;
 } module_reader;
 
+static void warn_once(module_reader *self, const gcn_diagnostic *warning) {
+    size_t length = strlen(warning->message);
+    if (self->warned.count > WARNING_LIMIT || name_map_get(&self->warned, warning->message, length))
+        return;
+    name_map_put(&self->warned, self->scratch, warning->message, length, warning);
+    gcn_report(self->context, GCN_WARNING, warning->location, "%s",
+               self->warned.count > WARNING_LIMIT ? "further warnings about this file are not shown"
+                                                  : warning->message);
+}
+
 static gcn_status flush_messages(module_reader *self, scanner *scan) {
     for (uint32_t i = 0; i < scan->messages.count; i++) {
         const gcn_diagnostic *message = &scan->messages.items[i];
-        size_t length = strlen(message->message);
-        if (name_map_get(&self->warned, message->message, length))
-            continue;
-        name_map_put(&self->warned, self->scratch, message->message, length, message);
-        gcn_report(self->context, message->severity, message->location, "%s", message->message);
+        if (message->severity == GCN_WARNING)
+            warn_once(self, message);
+        else
+            gcn_report(self->context, message->severity, message->location, "%s", message->message);
     }
     scan->messages.count = 0;
     return scan->failed ? GCN_FAILED : GCN_OK;
@@ -73,7 +84,7 @@ static gcn_status parse_function(uint32_t index, void *data) {
     self->scratch = gcn_arena_create(self->scan.arena);
     self->document = GCN_NEW(self->scan.arena, mir_document, 1);
     self->document->keys = job->keys;
-    read_function(self, job->parts.registers, job->parts.body);
+    read_function(self, &job->parts);
     gcn_arena_free(self->scratch);
     return GCN_OK;
 }
@@ -147,9 +158,9 @@ static void keep_ir_section(module_reader *self) {
     text->ir = self->parts.ir;
     module->text = text;
     for (uint32_t i = 0; i < self->ir.metadata.count; i++) {
-        slice node = self->ir.metadata.items[i];
-        GCN_PUSH(module->arena, &module->metadata,
-                 node.text ? slice_copy(module->arena, node) : NULL);
+        metadata_node node = self->ir.metadata.items[i];
+        metadata_put(&module->metadata, module->arena, node.number,
+                     slice_copy(module->arena, node.text));
     }
 }
 

@@ -52,20 +52,15 @@ void read_local_metadata(reader *self) {
          node = node->next) {
         uint64_t number = 0;
         slice text = metadata_definition(node->text, &number);
-        if (!text.text || number >= MIR_METADATA_LIMIT)
-            continue;
-        id_map_put(&self->local_metadata_ids, self->scratch, number, self->local_metadata.count);
-        GCN_PUSH(self->scratch, &self->local_metadata, text.text);
+        if (text.text && number <= MIR_NUMBER_LIMIT)
+            metadata_put(&self->local_metadata, self->scratch, (uint32_t)number, text.text);
     }
 }
 
 /* The elements of node !N = [distinct] !{...}, or NULL. */
 static const char *node_elements(const reader *self, uint64_t number) {
-    if (number >= MIR_METADATA_LIMIT)
-        return NULL;
-    uint32_t local = id_map_get(&self->local_metadata_ids, number);
-    const char *text = local != GCN_NONE ? self->local_metadata.items[local]
-                                         : gcn_function_metadata(self->fn, (uint32_t)number);
+    const char *text = metadata_get(&self->local_metadata, number);
+    text = text ? text : metadata_get(&self->fn->module->metadata, number);
     if (text && after_prefix(text, "distinct"))
         text = skip_spaces(after_prefix(text, "distinct"));
     return text ? after_prefix(text, "!{") : NULL;
@@ -74,7 +69,7 @@ static const char *node_elements(const reader *self, uint64_t number) {
 static const char *after_node_name(const char *at, uint64_t *number) {
     at = after_prefix(skip_spaces(at), "!");
     at = at ? after_number(at, false, number) : NULL;
-    return at && *number < MIR_METADATA_LIMIT ? skip_spaces(at) : NULL;
+    return at && *number <= MIR_NUMBER_LIMIT ? skip_spaces(at) : NULL;
 }
 
 /* A scope is !{itself or its name, its domain, ...}. */

@@ -72,15 +72,15 @@ static void check_keys(reader *self) {
     }
 }
 
-void read_function(reader *self, slice register_lines, slice body) {
+void read_function(reader *self, const document_parts *parts) {
     scanner *scan = &self->scan;
     check_keys(self);
-    read_register_list(self, register_lines);
+    read_register_list(self, parts);
     read_frame_objects(self);
     read_info(self);
     read_local_metadata(self);
-    if (body.text)
-        read_body(self, body);
+    if (parts->body.text)
+        read_body(self, parts->body);
     if (!self->blocks.count)
         scan_fail(scan, scan->source->text + self->fn->offset, "the function '%s' has no blocks",
                   self->fn->name);

@@ -171,7 +171,11 @@ static void read_register_line(reader *self, const register_line *line) {
     pending->vreg.flags = line->whole_wave ? GCN_VREG_WHOLE_WAVE : 0;
 }
 
-void read_register_list(reader *self, slice lines) {
+void read_register_list(reader *self, const document_parts *parts) {
+    slice lines = parts->registers;
+    self->vregs.capacity =
+        parts->num_registers < MIR_VREG_LIMIT ? parts->num_registers : MIR_VREG_LIMIT;
+    self->vregs.items = GCN_NEW(self->scratch, pending_vreg, self->vregs.capacity);
     for (const char *at = lines.text; at < slice_end(lines) && !self->scan.failed;) {
         register_line line = register_line_parse(at);
         read_register_line(self, &line);
@@ -335,7 +339,10 @@ static void add_vreg(reader *self, pending_vreg *pending) {
 }
 
 void settle_vregs(reader *self) {
+    if (self->scan.failed)
+        return;
     self->document->vregs = GCN_NEW(self->scan.arena, mir_vreg_text, self->vregs.count);
+    ir_expect_vregs(self->fn, self->vregs.count);
     for (uint32_t i = 0; i < self->vregs.count && !self->scan.failed; i++)
         add_vreg(self, &self->vregs.items[i]);
     for (uint32_t i = 0; i < self->instrs.count && !self->scan.failed; i++) {

@@ -3,12 +3,7 @@
 #define GCN_MIR_READER_H
 
 #include "mir/document.h"
-
-enum {
-    MIR_NUMBER_LIMIT = 1000000000, /* of a register, block or stack object */
-    MIR_VREG_LIMIT = 1 << 24,      /* virtual registers in a function */
-    MIR_OPERAND_LIMIT = 1 << 14,   /* of an instruction */
-};
+#include "mir/split.h"
 
 /* A virtual register's class may be given at any mention, so it gets its pieces at the end. Until
  * then an operand counts them from 0, and names the whole register as piece GCN_NONE. */
@@ -53,12 +48,11 @@ typedef struct reader {
     uint32_t num_dense_vregs; /* those below it are their own ids, and not in the map */
     name_map vreg_names;
     name_map opcodes, classes, masks, registers, known_accesses, scope_lists; /* by their text */
-    id_map local_metadata_ids;
-    GCN_VECTOR(const char *) local_metadata; /* machineMetadataNodes */
+    metadata_table local_metadata; /* machineMetadataNodes */
 } reader;
 
 /* read_function.c: fills in `fn` from the document's keys and the parts cut out of it. */
-void read_function(reader *self, slice register_lines, slice body);
+void read_function(reader *self, const document_parts *parts);
 
 /* read_frame.c */
 void read_frame_objects(reader *self);
@@ -70,7 +64,7 @@ uint32_t find_frame_object(const reader *self, bool fixed, uint64_t number); /* 
 void read_info(reader *self);
 
 /* read_registers.c */
-void read_register_list(reader *self, slice lines);
+void read_register_list(reader *self, const document_parts *parts);
 /* `name` has no '$'. Adds GCN_REG_LO16 or GCN_REG_HI16 to `flags`. */
 gcn_span read_physical_name(reader *self, slice name, const char *where, uint16_t *flags);
 /* The same for a YAML value such as '$sgpr4'; '' and '$noreg' are no register. */

@@ -28,12 +28,12 @@ static const char *after_key(const char *at, const char *key) {
     return rest ? after_prefix(skip_spaces(rest), ":") : NULL;
 }
 
-static bool looks_like_function(slice lines) {
-    for (const char *line = lines.text; line < slice_end(lines);
-         line = next_line(line, slice_end(lines)))
-        if (after_key(skip_spaces(line), "name") || after_key(skip_spaces(line), "body"))
-            return true;
-    return false;
+/* The first line from `line` on that only a function's document would have, or `end`. */
+static const char *find_function_key(const char *line, const char *end) {
+    while (line < end && !after_key(skip_spaces(line), "name") &&
+           !after_key(skip_spaces(line), "body"))
+        line = next_line(line, end);
+    return line;
 }
 
 static void add_document(scanner *scan, mir_parts *parts, slice lines) {
@@ -53,6 +53,7 @@ mir_parts split_file(scanner *scan) {
     mir_parts parts = {0};
     const char *start = scan->source->text;
     const char *end = start + scan->source->length;
+    const char *next_key = start;
     for (const char *line = start; line < end; line = next_line(line, end)) {
         if (line == start && after_prefix(line, "%YAML")) {
             start = next_line(line, end);
@@ -62,8 +63,10 @@ mir_parts split_file(scanner *scan) {
         } else if (is_marker(line, "...")) {
             add_document(scan, &parts, slice_between(start, line));
             start = next_line(line, end);
-            /* Triton, for one, appends notes to its dumps. */
-            if (parts.functions.count && !looks_like_function(slice_between(start, end)))
+            if (next_key < start)
+                next_key = find_function_key(start, end);
+            /* What follows the last function is not MIR: Triton puts its scheduling DAG there. */
+            if (parts.functions.count && next_key == end)
                 return parts;
         }
     }
@@ -78,13 +81,13 @@ static const char *end_of_body(const char *line, const char *end, size_t key_ind
 }
 
 /* The lines under the first "registers:" of `yaml`, if they are all in llc's own form. */
-static slice find_register_lines(slice yaml) {
+static slice find_register_lines(slice yaml, uint32_t *count) {
     const char *end = slice_end(yaml);
     const char *line = yaml.text;
     while (line < end && !after_prefix(line, "registers:\n"))
         line = next_line(line, end);
     const char *first = line = next_line(line, end);
-    for (slice entry; line < end && (entry = register_line_parse(line).text).length;)
+    for (slice entry; line < end && (entry = register_line_parse(line).text).length; ++*count)
         line = slice_end(entry);
     bool whole = line == end || (line < end && is_letter(*line));
     return whole && first < line ? slice_between(first, line) : (slice){end, 0};
@@ -107,7 +110,7 @@ document_parts split_document(scanner *scan, slice document) {
         parts.yaml[2] = slice_between(slice_end(parts.body), end);
         break;
     }
-    parts.registers = find_register_lines(slice_between(document.text, line));
+    parts.registers = find_register_lines(slice_between(document.text, line), &parts.num_registers);
     parts.yaml[0] = slice_between(document.text, parts.registers.text);
     parts.yaml[1] = slice_between(slice_end(parts.registers), line);
     return parts;

@@ -12,7 +12,8 @@ typedef struct mir_parts {
 typedef struct document_parts {
     slice yaml[3];   /* what lies around the other two */
     slice registers; /* the entries, if each is a register_line */
-    slice body;      /* `text` is NULL if there is none */
+    uint32_t num_registers;
+    slice body; /* `text` is NULL if there is none */
 } document_parts;
 
 mir_parts split_file(scanner *scan);

@@ -5,6 +5,8 @@
 #include "mir/scanner.h"
 #include "support/text.h"
 
+#include <stdio.h>
+
 enum { TREE_DEPTH_LIMIT = 32, TREE_KEY_LIMIT = 256 };
 
 typedef enum tree_kind {
@@ -61,6 +63,6 @@ uint64_t tree_number(scanner *scan, const tree_node *node, uint64_t limit);
 const tree_node *tree_require(scanner *scan, const tree_node *mapping, const char *key);
 
 /* Writes the keys of a mapping at the left margin. */
-void tree_write(text_buffer *out, const tree_node *mapping);
+void tree_write(FILE *stream, const tree_node *mapping, gcn_arena *scratch);
 
 #endif

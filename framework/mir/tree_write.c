@@ -4,12 +4,12 @@
 enum { KEY_WIDTH = 16, WRAP_COLUMN = 70 };
 
 typedef struct tree_writer {
-    text_buffer *out;
-    size_t line_start;
+    FILE *stream;
+    text_buffer *out; /* the current line */
 } tree_writer;
 
 static size_t column(const tree_writer *writer) {
-    return writer->out->length - writer->line_start;
+    return writer->out->length;
 }
 
 static void add_spaces(text_buffer *out, size_t count) {
@@ -19,7 +19,8 @@ static void add_spaces(text_buffer *out, size_t count) {
 
 static void end_line(tree_writer *writer) {
     text_add_char(writer->out, '\n');
-    writer->line_start = writer->out->length;
+    fwrite(writer->out->bytes, 1, writer->out->length, writer->stream);
+    writer->out->length = 0;
 }
 
 static bool is_plain(const char *text) {
@@ -107,8 +108,7 @@ static void write_rest_of_line(tree_writer *writer, const tree_node *node) {
 static void write_block(tree_writer *writer, const tree_node *node, size_t indent) {
     for (const tree_node *child = node->first; child; child = child->next) {
         if (child->kind == TREE_LINES) {
-            text_append(writer->out, child->text, child->length);
-            writer->line_start = writer->out->length;
+            fwrite(child->text, 1, child->length, writer->stream);
             continue;
         }
         add_spaces(writer->out, indent - column(writer));
@@ -131,7 +131,7 @@ static void write_block(tree_writer *writer, const tree_node *node, size_t inden
     }
 }
 
-void tree_write(text_buffer *out, const tree_node *mapping) {
-    tree_writer writer = {out, out->length};
+void tree_write(FILE *stream, const tree_node *mapping, gcn_arena *scratch) {
+    tree_writer writer = {stream, &(text_buffer){.arena = scratch}};
     write_block(&writer, mapping, 0);
 }
