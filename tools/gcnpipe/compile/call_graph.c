@@ -47,7 +47,7 @@ static uint32_t callee_of(const builder *self, const gcn_instr *instr) {
             continue;
         const char *name = unquoted(self->arena, operand->text + 1);
         const call_node *node = name_map_get(&self->by_name, name, strlen(name));
-        return node ? (uint32_t)(node - self->nodes) : GCN_NONE;
+        return node ? node->index : GCN_NONE;
     }
     return GCN_NONE;
 }
@@ -147,7 +147,7 @@ gcn_status call_graph_build(call_node **out, gcn_context *context, gcn_arena *ar
     builder self = {.arena = arena, .count = gcn_module_num_functions(module)};
     *out = self.nodes = GCN_NEW(arena, call_node, self.count);
     for (uint32_t i = 0; i < self.count; i++) {
-        self.nodes[i].fn = gcn_module_function(module, i);
+        self.nodes[i] = (call_node){.fn = gcn_module_function(module, i), .index = i};
         const char *name = gcn_function_name(self.nodes[i].fn);
         name_map_put(&self.by_name, arena, name, strlen(name), &self.nodes[i]);
     }
@@ -161,4 +161,37 @@ gcn_status call_graph_build(call_node **out, gcn_context *context, gcn_arena *ar
     }
     add_up(&self, &unknown);
     return GCN_OK;
+}
+
+/* `leaders` is a union-find forest. */
+static uint32_t leader_of(uint32_t *leaders, uint32_t index) {
+    while (leaders[index] != index)
+        index = leaders[index] = leaders[leaders[index]];
+    return index;
+}
+
+static void join(uint32_t *leaders, uint32_t a, uint32_t b) {
+    const uint32_t leader = leader_of(leaders, b);
+    leaders[leader_of(leaders, a)] = leader;
+}
+
+const uint32_t *call_graph_components(gcn_arena *arena, const call_node *nodes, uint32_t count) {
+    const uint32_t unknown = count;
+    uint32_t *leaders = GCN_NEW(arena, uint32_t, count + 1);
+    bool calls_unknown = false;
+    for (uint32_t i = 0; i <= count; i++)
+        leaders[i] = i;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < nodes[i].calls.count; j++) {
+            uint32_t callee = nodes[i].calls.items[j].callee;
+            calls_unknown |= callee == GCN_NONE;
+            join(leaders, i, callee == GCN_NONE ? unknown : callee);
+        }
+    }
+    for (uint32_t i = 0; calls_unknown && i < count; i++)
+        if (!gcn_function_is_entry(nodes[i].fn))
+            join(leaders, i, unknown);
+    for (uint32_t i = 0; i < count; i++)
+        leaders[i] = leader_of(leaders, i);
+    return leaders;
 }

@@ -12,6 +12,7 @@ typedef struct call {
 
 typedef struct call_node {
     gcn_function *fn;
+    uint32_t index; /* in its module */
     GCN_VECTOR(call) calls;
     bool is_called;
     /* With callees. Spills and instructions are the function's own, as in LLVM's metadata. */
@@ -24,6 +25,10 @@ typedef struct call_node {
 /* One node per function, in the module's order. */
 gcn_status call_graph_build(call_node **out, gcn_context *context, gcn_arena *arena,
                             gcn_module *module, uint32_t jobs);
+
+/* For each node a number, at most `count`, that it shares with those that calls connect it to. An
+ * unknown callee may be any callable function. */
+const uint32_t *call_graph_components(gcn_arena *arena, const call_node *nodes, uint32_t count);
 
 /* The occupancy of `usage` under the work-group size and attribute of `limits`. */
 gcn_occupancy occupancy_within(const gcn_target *target, gcn_demand limits, const gcn_usage *usage);

@@ -155,10 +155,7 @@ exit_status compilation_open(compilation *out, const cli *self, gcn_context *con
 }
 
 static gcn_status emit_mir(compilation *self) {
-    if (self->ours.file.at < self->end &&
-        program_advance(self, &self->ours, self->end, 0) != GCN_OK)
-        return GCN_FAILED;
-    if (program_load(self, &self->ours) != GCN_OK)
+    if (program_advance(self, &self->ours, self->end, 0) != GCN_OK || program_load(self, &self->ours) != GCN_OK)
         return GCN_FAILED;
     self->result = self->ours.module;
     self->product =
@@ -181,6 +178,7 @@ gcn_status compilation_run(compilation *self) {
 
 void compilation_close(compilation *self) {
     process_stop(&self->baseline_run.process);
+    process_stop(&self->our_run.process);
     workshop_close(&self->shop);
     program_release(&self->ours);
     program_release(&self->baseline);

@@ -25,6 +25,7 @@ typedef struct outcome {
     bool is_emitted; /* a kernel in the output's metadata, so `emitted` is known */
     gcn_usage emitted;
     const call_node *ours, *baseline; /* the two that were compared, or NULL */
+    gcn_function *resumed;            /* as llc last took it over, if that may miss its spills */
     gcn_demand limits;                /* work-group size and attribute, for its occupancy */
 } outcome;
 
@@ -49,7 +50,7 @@ typedef struct compilation {
     llc_setup llc;
     program ours, baseline, mixed;
     llc_file original;
-    llc_run baseline_run;
+    llc_run baseline_run, our_run;
 
     /* Results. */
     blob product; /* the output's bytes, which the caller writes */

@@ -1,5 +1,4 @@
-/* From the last stage to assembly, an object or a code object, with true figures in its metadata.
- */
+/* From the last stage to assembly, an object or a code object, with true metadata. */
 #include "compile/steps.h"
 #include "system/output.h"
 #include "llvm/metadata.h"
@@ -13,22 +12,18 @@ static bool correct(metadata_number *number, uint32_t value) {
 }
 
 /* llc counts a spill as it lowers it, so a resumed one misses those that were lowered before. */
-static bool restore_spill_counts(kernel_metadata *kernel, const program *resumed) {
-    gcn_function *fn = gcn_module_find(resumed->module, kernel->name);
-    if (!fn)
-        return false;
+static bool restore_spill_counts(kernel_metadata *kernel, gcn_function *fn, cut resumed_at) {
     const gcn_usage *usage = gcn_usage_of(fn);
-    if (resumed->file.at < CUT_LATE)
-        return correct(&kernel->numbers[METADATA_SGPR_SPILLS], usage->sgpr_spills);
-    /* By now a spill looks like a write to a lane that the kernel itself asks for. */
+    /* A spill looks like a write to a lane that the kernel itself asks for. */
     uint32_t sgpr_spills = gcn_info_int(fn, "hasSpilledSGPRs") ? usage->sgpr_spills : 0;
     bool changed = correct(&kernel->numbers[METADATA_SGPR_SPILLS], sgpr_spills);
-    return correct(&kernel->numbers[METADATA_VGPR_SPILLS], usage->vgpr_spills) || changed;
+    if (resumed_at >= CUT_LATE)
+        changed |= correct(&kernel->numbers[METADATA_VGPR_SPILLS], usage->vgpr_spills);
+    return changed;
 }
 
-static void note_emitted(compilation *self, const kernel_metadata *kernel) {
+static void note_emitted(const compilation *self, outcome *record, const kernel_metadata *kernel) {
     const metadata_number *numbers = kernel->numbers;
-    outcome *record = outcome_named(self, kernel->name);
     record->is_emitted = true;
     record->emitted =
         (gcn_usage){.vgprs = numbers[METADATA_VECTORS].value - numbers[METADATA_AGPRS].value,
@@ -38,6 +33,10 @@ static void note_emitted(compilation *self, const kernel_metadata *kernel) {
                     .sgpr_spills = numbers[METADATA_SGPR_SPILLS].value,
                     .scratch = numbers[METADATA_SCRATCH].value,
                     .lds = numbers[METADATA_LDS].value};
+    /* Beside AGPRs, the metadata rounds the VGPRs up. */
+    const call_node *side = record->fallback ? record->baseline : record->ours;
+    if (side && record->emitted.agprs)
+        record->emitted.vgprs = side->usage.vgprs;
     if (!record->limits.workgroup.max)
         record->limits.workgroup = (gcn_range){1, numbers[METADATA_MAX_WORKGROUP].value};
     record->emitted.occupancy = occupancy_within(self->target, record->limits, &record->emitted);
@@ -51,77 +50,90 @@ static gcn_status link_product(compilation *self) {
     return linked ? file_read(&self->product, self->context, self->arena, linked) : GCN_FAILED;
 }
 
-/* `resumed` is the program that `input` holds, if llc is to start after spills were lowered. */
-static gcn_status produce(compilation *self, llc_file input, uint32_t flags,
-                          const program *resumed) {
-    llc_file code;
-    const cut to = self->output_kind == FILE_ASSEMBLY ? CUT_ASSEMBLY : CUT_OBJECT;
-    if (llc_translate(&code, &self->llc, input, to, flags) != GCN_OK ||
-        file_read(&self->product, self->context, self->arena, code.path) != GCN_OK)
+static gcn_status take_product(compilation *self, const char *path, cut resumed_at) {
+    if (file_read(&self->product, self->context, self->arena, path) != GCN_OK)
         return GCN_FAILED;
     kernel_list kernels = metadata_read(self->arena, self->product);
     bool changed = false;
     for (uint32_t i = 0; i < kernels.count; i++) {
-        if (resumed)
-            changed |= restore_spill_counts(&kernels.items[i], resumed);
-        note_emitted(self, &kernels.items[i]);
+        outcome *record = outcome_named(self, kernels.items[i].name);
+        if (record->resumed && resumed_at >= CUT_SPILLS_LOWERED)
+            changed |= restore_spill_counts(&kernels.items[i], record->resumed, resumed_at);
+        note_emitted(self, record, &kernels.items[i]);
     }
     if (changed)
         self->product = metadata_write(self->arena, self->product, &kernels);
     return self->output_kind == FILE_CODE_OBJECT ? link_product(self) : GCN_OK;
 }
 
-static gcn_status produce_from(compilation *self, program *code, uint32_t flags) {
-    if ((code->file.at >= CUT_ALLOCATED && refuse_virtual_registers(self, code) != GCN_OK) ||
-        program_store(self, code) != GCN_OK)
+/* There is no product if a dispensable run has failed. */
+static gcn_status produce(compilation *self, llc_file input, uint32_t flags) {
+    llc_file code;
+    const cut to = self->output_kind == FILE_ASSEMBLY ? CUT_ASSEMBLY : CUT_OBJECT;
+    if (llc_translate(&code, &self->llc, input, to, flags) != GCN_OK)
         return GCN_FAILED;
-    return produce(self, code->file, flags, code->file.at >= CUT_SPILLS_LOWERED ? code : NULL);
+    return code.path ? take_product(self, code.path, input.at) : GCN_OK;
 }
 
-/* The metadata has the last word on a kernel, but for the VGPRs that it counts together with AGPRs
- * and so rounds up. */
-static gcn_status describe_result(compilation *self, gcn_module *final) {
+static void note_resumed(compilation *self, const gcn_module *module) {
+    for (uint32_t i = 0; module && i < gcn_module_num_functions(module); i++) {
+        gcn_function *fn = gcn_module_function(module, i);
+        outcome_of(self, fn)->resumed = fn;
+    }
+}
+
+static bool wants_result(const compilation *self) {
+    return self->options->wants_result || pipeline_has_expectations(self->pipeline);
+}
+
+/* The metadata has the last word on a kernel, but for the VGPRs that it rounds up. */
+static gcn_status describe_result(compilation *self, program *final) {
     call_node *nodes = NULL;
-    if (call_graph_build(&nodes, self->context, self->arena, final, self->options->jobs) != GCN_OK)
+    if (program_measure(&nodes, self, final) != GCN_OK)
         return GCN_FAILED;
-    gcn_usage *usage = GCN_NEW(self->arena, gcn_usage, gcn_module_num_functions(final));
-    for (uint32_t i = 0; i < gcn_module_num_functions(final); i++) {
+    const uint32_t count = gcn_module_num_functions(final->module);
+    gcn_usage *usage = GCN_NEW(self->arena, gcn_usage, count);
+    for (uint32_t i = 0; i < count; i++) {
         outcome *record = outcome_of(self, nodes[i].fn);
         record->emitted.instructions = nodes[i].usage.instructions;
         if (record->emitted.agprs)
             record->emitted.vgprs = nodes[i].usage.vgprs;
-        record->emitted.occupancy =
-            occupancy_within(self->target, record->limits, &record->emitted);
         usage[i] = record->is_emitted ? record->emitted : nodes[i].usage;
     }
-    self->result = final;
+    self->result = final->module;
     self->result_usage = usage;
     return GCN_OK;
 }
 
-/* Where llc wins throughout, its run is repeated uncut, so that the output is its own to the byte.
- */
 static gcn_status emit_the_better(compilation *self) {
-    program *chosen = NULL;
-    if (choose_code(&chosen, self) != GCN_OK)
+    program *final = &self->mixed;
+    if (mix_with_baseline(self) != GCN_OK ||
+        (final->file.path && produce(self, final->file, self->compares ? LLC_DISPENSABLE : 0)))
         return GCN_FAILED;
-    gcn_status status =
-        chosen != &self->baseline
-            ? produce_from(self, chosen, 0)
-            : produce(self, self->original, LLC_UNCUT, self->start >= CUT_LATE ? chosen : NULL);
-    return status == GCN_OK ? describe_result(self, chosen->module) : GCN_FAILED;
+    if (!self->product.bytes) {
+        if (final->file.path)
+            fall_back_entirely(self, "llc has failed on the final code");
+        final = &self->baseline;
+        note_resumed(self, final->module);
+        if (produce(self, self->original, LLC_UNCUT) != GCN_OK)
+            return GCN_FAILED;
+    }
+    return wants_result(self) ? describe_result(self, final) : GCN_OK;
+}
+
+static gcn_status emit_ours(compilation *self) {
+    const uint32_t flags = runs_any_stage(self) ? 0 : LLC_UNCUT;
+    note_resumed(self, self->ours.module);
+    if (program_hand_over(self, &self->ours) != GCN_OK ||
+        produce(self, self->ours.file, flags) != GCN_OK)
+        return GCN_FAILED;
+    if (!wants_result(self))
+        return GCN_OK;
+    if (program_advance(self, &self->ours, CUT_FINAL, flags | LLC_SILENT) != GCN_OK)
+        return GCN_FAILED;
+    return describe_result(self, &self->ours);
 }
 
 gcn_status emit_code(compilation *self) {
-    if (needs_baseline(self))
-        return emit_the_better(self);
-    const uint32_t flags = runs_any_stage(self) ? 0 : LLC_UNCUT;
-    if (produce_from(self, &self->ours, flags) != GCN_OK)
-        return GCN_FAILED;
-    if (!self->options->wants_result && !pipeline_has_expectations(self->pipeline))
-        return GCN_OK;
-    if (program_advance(self, &self->ours, CUT_FINAL, flags | LLC_SILENT) != GCN_OK ||
-        program_load(self, &self->ours) != GCN_OK)
-        return GCN_FAILED;
-    return describe_result(self, self->ours.module);
+    return needs_baseline(self) ? emit_the_better(self) : emit_ours(self);
 }

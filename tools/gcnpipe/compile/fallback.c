@@ -1,27 +1,7 @@
-/* `fallback llvm`: the user's own llc run beside ours, and the choice between them.
- *
- * llc allocates across calls, so its caller works only with its callee. The choice is therefore
- * made for each connected component of the call graph as a whole. */
+/* `fallback llvm`: the user's own llc run beside ours, and one module made of the two. */
 #include "compile/steps.h"
 #include "system/output.h"
 #include "llvm/documents.h"
-
-#include <string.h>
-
-/* Ratios of modelled cycles, ours to llc's. A lost wave must buy 5%, and the model may be off. */
-static const double clearly_faster = 0.92;
-static const double faster = 0.998;
-static const double slower = 1.01;
-
-typedef enum verdict { SAME, BETTER, WORSE } verdict; /* a later one overrules an earlier */
-
-typedef struct comparison {
-    uint32_t count;
-    call_node *ours, *theirs;
-    uint32_t *our_index; /* for each of theirs, or GCN_NONE */
-    uint32_t *leader;    /* a union-find forest; one more entry stands for the unknown callee */
-    verdict *verdicts;   /* per leader */
-} comparison;
 
 bool needs_baseline(const compilation *self) {
     return self->compares || (self->options->left_to_llvm.count && self->output_kind != FILE_MIR &&
@@ -47,151 +27,123 @@ gcn_status start_baseline(compilation *self) {
     return needs_baseline(self) && self->options->jobs > 1 ? launch_baseline(self) : GCN_OK;
 }
 
-static gcn_status finish_baseline(compilation *self) {
+void fall_back_entirely(compilation *self, const char *reason) {
+    gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
+               "all functions fall back to LLVM's code: %s", reason);
+    for (uint32_t i = 0; i < self->outcomes.count; i++)
+        self->outcomes.items[i]->fallback = true;
+}
+
+static gcn_status measure_baseline(call_node **nodes, compilation *self) {
     if ((!self->baseline_run.process.id && launch_baseline(self) != GCN_OK) ||
         llc_finish(&self->baseline_run, &self->llc) != GCN_OK)
         return GCN_FAILED;
     self->baseline.file = self->baseline_run.output;
-    return program_load(self, &self->baseline);
-}
-
-static verdict judge(const call_node *ours, const call_node *theirs) {
-    const uint32_t waves = ours->usage.occupancy.waves.max;
-    const uint32_t their_waves = theirs->usage.occupancy.waves.max;
-    const double cycles = ours->cost.cycles;
-    const double allowed = waves < their_waves ? clearly_faster : slower;
-    /* How often a callee runs is a guess, so the caller's body must hold its own as well. */
-    if (cycles > theirs->cost.cycles * allowed || ours->body_cycles > theirs->body_cycles * allowed)
-        return WORSE;
-    bool spills_less = ours->all_vgpr_spills != theirs->all_vgpr_spills
-                           ? ours->all_vgpr_spills < theirs->all_vgpr_spills
-                           : ours->all_sgpr_spills < theirs->all_sgpr_spills;
-    return waves > their_waves || spills_less || cycles < theirs->cost.cycles * faster ? BETTER
-                                                                                       : SAME;
-}
-
-static uint32_t leader_of(const comparison *sides, uint32_t index) {
-    while (sides->leader[index] != index)
-        index = sides->leader[index] = sides->leader[sides->leader[index]];
-    return index;
-}
-
-static void join(const comparison *sides, uint32_t a, uint32_t b) {
-    sides->leader[leader_of(sides, a)] = leader_of(sides, b);
-}
-
-/* An unknown callee may be any callable function. */
-static void find_components(const comparison *sides) {
-    const uint32_t unknown = sides->count;
-    bool calls_unknown = false;
-    for (uint32_t i = 0; i <= sides->count; i++)
-        sides->leader[i] = i;
-    for (uint32_t i = 0; i < sides->count; i++) {
-        for (uint32_t j = 0; j < sides->theirs[i].calls.count; j++) {
-            uint32_t callee = sides->theirs[i].calls.items[j].callee;
-            calls_unknown |= callee == GCN_NONE;
-            join(sides, i, callee == GCN_NONE ? unknown : callee);
-        }
-    }
-    for (uint32_t i = 0; calls_unknown && i < sides->count; i++)
-        if (!gcn_function_is_entry(sides->theirs[i].fn))
-            join(sides, i, unknown);
-}
-
-static gcn_status measure_sides(comparison *sides, compilation *self) {
-    gcn_arena *arena = self->arena;
-    const uint32_t count = gcn_module_num_functions(self->baseline.module);
-    *sides = (comparison){.count = count,
-                          .our_index = GCN_NEW(arena, uint32_t, count),
-                          .leader = GCN_NEW(arena, uint32_t, count + 1),
-                          .verdicts = GCN_NEW(arena, verdict, count + 1)};
-    const uint32_t jobs = self->options->jobs;
-    if (call_graph_build(&sides->ours, self->context, arena, self->ours.module, jobs) != GCN_OK ||
-        call_graph_build(&sides->theirs, self->context, arena, self->baseline.module, jobs) !=
-            GCN_OK)
+    if (program_measure(nodes, self, &self->baseline) != GCN_OK)
         return GCN_FAILED;
-    /* The two runs order their functions differently. */
-    name_map by_name = {0};
-    for (uint32_t i = 0; i < gcn_module_num_functions(self->ours.module); i++) {
-        const char *name = gcn_function_name(sides->ours[i].fn);
-        name_map_put(&by_name, arena, name, strlen(name), &sides->ours[i]);
+    for (uint32_t i = 0; i < gcn_module_num_functions(self->baseline.module); i++)
+        outcome_of(self, (*nodes)[i].fn)->baseline = &(*nodes)[i];
+    return GCN_OK;
+}
+
+static gcn_status launch_ours(compilation *self) {
+    if (program_hand_over(self, &self->ours) != GCN_OK)
+        return GCN_FAILED;
+    const llc_file input = self->ours.file;
+    program_release(&self->ours);
+    return llc_start(&self->our_run, &self->llc, input, CUT_FINAL,
+                     self->compares ? LLC_DISPENSABLE : 0);
+}
+
+static gcn_status measure_ours(compilation *self) {
+    if ((!self->our_run.process.id && launch_ours(self) != GCN_OK) ||
+        llc_finish(&self->our_run, &self->llc) != GCN_OK)
+        return GCN_FAILED;
+    self->ours.file = self->our_run.output;
+    if (!self->ours.file.path) {
+        fall_back_entirely(self, "llc has failed on gcnpipe's");
+        return GCN_OK;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        const char *name = gcn_function_name(sides->theirs[i].fn);
-        const call_node *ours = name_map_get(&by_name, name, strlen(name));
-        sides->our_index[i] = ours ? (uint32_t)(ours - sides->ours) : GCN_NONE;
+    call_node *nodes = NULL;
+    if (program_measure(&nodes, self, &self->ours) != GCN_OK)
+        return GCN_FAILED;
+    for (uint32_t i = 0; i < gcn_module_num_functions(self->ours.module); i++) {
+        outcome *function = outcome_of(self, nodes[i].fn);
+        function->ours = function->given_up ? NULL : &nodes[i];
     }
     return GCN_OK;
 }
 
-/* A callee is judged in its callers, whose figures include it. */
-static verdict verdict_on(compilation *self, const comparison *sides, uint32_t index) {
-    const call_node *theirs = &sides->theirs[index];
-    if (sides->our_index[index] == GCN_NONE || outcome_of(self, theirs->fn)->given_up)
-        return WORSE;
-    if (!self->compares)
-        return BETTER;
-    return theirs->is_called ? SAME : judge(&sides->ours[sides->our_index[index]], theirs);
+static bool has_contender(const compilation *self) {
+    for (uint32_t i = 0; i < self->outcomes.count; i++)
+        if (!self->outcomes.items[i]->given_up)
+            return true;
+    return false;
 }
 
-/* Marks the functions that fall back, and returns their number. */
-static uint32_t decide(compilation *self, const comparison *sides) {
-    find_components(sides);
-    for (uint32_t i = 0; i < sides->count; i++) {
-        verdict *component = &sides->verdicts[leader_of(sides, i)];
-        verdict own = verdict_on(self, sides, i);
-        *component = own > *component ? own : *component;
+/* What has been chosen, as a whole. */
+typedef struct selection {
+    mir_text ours, theirs;
+    bool has_ours, has_theirs, has_calls;
+    bool has_far_callee; /* one of llc's, with a long branch */
+} selection;
+
+static selection survey(compilation *self) {
+    selection chosen = {.theirs = mir_text_split(self->arena, self->baseline.source->text)};
+    for (uint32_t i = 0; i < chosen.theirs.functions.count; i++) {
+        const outcome *function = outcome_of(self, gcn_module_function(self->baseline.module, i));
+        chosen.has_ours |= !function->fallback;
+        chosen.has_theirs |= function->fallback;
+        chosen.has_calls |= function->baseline->calls.count > 0;
+        chosen.has_far_callee |= function->fallback && function->baseline->is_called &&
+                                 document_has_long_branch(chosen.theirs.functions.items[i]);
     }
-    uint32_t fallen = 0;
-    for (uint32_t i = 0; i < sides->count; i++) {
-        outcome *record = outcome_of(self, sides->theirs[i].fn);
-        record->baseline = &sides->theirs[i];
-        if (sides->our_index[i] != GCN_NONE && !record->given_up)
-            record->ours = &sides->ours[sides->our_index[i]];
-        record->fallback = sides->verdicts[leader_of(sides, i)] != BETTER;
-        fallen += record->fallback;
-    }
-    return fallen;
+    if (chosen.has_ours)
+        chosen.ours = mir_text_split(self->arena, self->ours.source->text);
+    return chosen;
 }
 
-/* Splices the chosen functions under llc's IR section. */
-static gcn_status splice(program **chosen, compilation *self, const comparison *sides) {
-    mir_text ours = mir_text_split(self->arena, self->ours.source->text);
-    mir_text theirs = mir_text_split(self->arena, self->baseline.source->text);
-    if (!mir_text_metadata_agrees(&ours, &theirs)) {
-        gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
-                   "all functions fall back to LLVM's code: the two runs number their metadata "
-                   "differently, so they cannot be mixed");
-        for (uint32_t i = 0; i < self->outcomes.count; i++)
-            self->outcomes.items[i]->fallback = true;
-        *chosen = &self->baseline;
-        return GCN_OK;
-    }
+static const char *obstacle_to_mixing(const selection *chosen) {
+    if (!chosen->has_ours || !chosen->has_theirs)
+        return NULL;
+    /* The branch is lengthened anew, and its caller counts on the registers taken the first time. */
+    if (chosen->has_far_callee)
+        return "a callee with long branches cannot be taken from llc's run alone";
+    return mir_text_metadata_agrees(&chosen->ours, &chosen->theirs)
+               ? NULL
+               : "the two runs number their metadata differently, so they cannot be mixed";
+}
+
+static gcn_status write_mix(compilation *self, const selection *chosen) {
     const char *path = workshop_path(&self->shop, "mixed.mir");
     output_file file;
     if (!path || output_open(&file, self->context, self->arena, path) != GCN_OK)
         return GCN_FAILED;
-    document_print(theirs.ir, file.stream);
-    for (uint32_t i = 0; i < sides->count; i++)
-        document_print_late(outcome_of(self, sides->theirs[i].fn)->fallback
-                                ? theirs.functions.items[i]
-                                : ours.functions.items[sides->our_index[i]],
-                            file.stream);
+    document_print(chosen->has_theirs ? chosen->theirs.ir : chosen->ours.ir, file.stream);
+    for (uint32_t i = 0; i < chosen->theirs.functions.count; i++) {
+        outcome *function = outcome_of(self, gcn_module_function(self->baseline.module, i));
+        const call_node *side = function->fallback ? function->baseline : function->ours;
+        const mir_text *text = function->fallback ? &chosen->theirs : &chosen->ours;
+        document_print_late(text->functions.items[side->index], file.stream);
+        function->resumed = side->fn;
+    }
     self->mixed.file = (llc_file){.path = path, .at = CUT_FINAL};
-    *chosen = &self->mixed;
-    return output_commit(&file) == GCN_OK ? program_load(self, &self->mixed) : GCN_FAILED;
+    return output_commit(&file);
 }
 
-gcn_status choose_code(program **chosen, compilation *self) {
-    comparison sides;
-    if (program_advance(self, &self->ours, CUT_FINAL, 0) != GCN_OK ||
-        program_load(self, &self->ours) != GCN_OK || finish_baseline(self) != GCN_OK ||
-        measure_sides(&sides, self) != GCN_OK)
+/* With a second core, llc finishes our code while its own is read. */
+gcn_status mix_with_baseline(compilation *self) {
+    const bool contends = has_contender(self);
+    call_node *baseline = NULL;
+    if ((contends && self->options->jobs > 1 && launch_ours(self) != GCN_OK) ||
+        measure_baseline(&baseline, self) != GCN_OK || (contends && measure_ours(self) != GCN_OK))
         return GCN_FAILED;
-    const uint32_t fallen = decide(self, &sides);
-    if (fallen && fallen < sides.count)
-        return splice(chosen, self, &sides);
-    *chosen = fallen == sides.count ? &self->baseline : &self->ours;
-    self->ours.file.path = NULL; /* llc's own print of it is not fit to be resumed */
-    return GCN_OK;
+    choose_sides(self, baseline, gcn_module_num_functions(self->baseline.module));
+    const selection chosen = survey(self);
+    const char *obstacle = obstacle_to_mixing(&chosen);
+    if (obstacle)
+        fall_back_entirely(self, obstacle);
+    /* Resuming is quicker and gives the same bytes, but it would put callers before callees. */
+    const bool runs_uncut = !chosen.has_ours && (chosen.has_calls || !chosen.has_theirs);
+    return obstacle || runs_uncut ? GCN_OK : write_mix(self, &chosen);
 }

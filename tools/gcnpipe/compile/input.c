@@ -47,6 +47,7 @@ static gcn_status take_mir(compilation *self) {
     self->ours = (program){.file.at = self->start, .source = self->source};
     if (program_load(self, &self->ours) != GCN_OK)
         return GCN_FAILED;
+    settle_input_cut(self);
     gcn_module *module = self->ours.module;
     if (!self->tools.wish && gcn_module_num_functions(module) &&
         gcn_function_llvm_version(gcn_module_function(module, 0)) == LLVM_OLDEST)

@@ -28,13 +28,11 @@ bool runs_any_stage(const compilation *self) {
 static void drop_unoptimised_stages(compilation *self) {
     if (self->input_kind == FILE_MIR || !self->llc.level || strcmp(self->llc.level, "0") != 0)
         return;
-    for (stage_kind stage = 0; stage < STAGE_PRE_EMIT; stage++) {
-        if (self->runs[stage])
-            gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
-                       "stage %s is left to LLVM, which has no place for it at -O0",
-                       stage_name(stage));
-        self->runs[stage] = false;
-    }
+    if (memchr(self->runs, true, STAGE_PRE_EMIT * sizeof(bool)))
+        gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
+                   "at -O0, scheduling and register allocation for %s are left to LLVM",
+                   self->target->name);
+    memset(self->runs, false, STAGE_PRE_EMIT * sizeof(bool));
 }
 
 static gcn_status place_ends(compilation *self, cut first, cut last) {

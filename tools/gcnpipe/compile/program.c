@@ -120,12 +120,22 @@ gcn_status program_store(compilation *self, program *code) {
     return output_commit(&file);
 }
 
-gcn_status program_advance(compilation *self, program *code, cut to, uint32_t flags) {
-    if (code->file.at == to)
-        return GCN_OK;
+gcn_status program_hand_over(compilation *self, program *code) {
     if (code->module && code->file.at >= CUT_ALLOCATED && refuse_virtual_registers(self, code))
         return GCN_FAILED;
-    if (program_store(self, code) != GCN_OK)
+    return program_store(self, code);
+}
+
+gcn_status program_measure(call_node **nodes, compilation *self, program *code) {
+    if (program_load(self, code) != GCN_OK)
+        return GCN_FAILED;
+    return call_graph_build(nodes, self->context, self->arena, code->module, self->options->jobs);
+}
+
+gcn_status program_advance(compilation *self, program *code, cut to, uint32_t flags) {
+    if (code->file.at >= to)
+        return GCN_OK;
+    if (program_hand_over(self, code) != GCN_OK)
         return GCN_FAILED;
     llc_file input = code->file;
     program_release(code);

@@ -117,23 +117,24 @@ static bool owns_order_and_registers(const compilation *self) {
            !pipeline_stage_is_empty(self->pipeline, STAGE_PRE_RA);
 }
 
-/* The joint cut: pre_ra runs where regalloc does, which saves the llc run between them. */
-static gcn_status run_joint_pre_ra(compilation *self) {
-    if (program_advance(self, &self->ours, CUT_UNALLOCATED, LLC_NO_SCHEDULER | LLC_NO_CLAUSES))
-        return GCN_FAILED;
-    return run_stage(self, STAGE_PRE_RA, GCN_STATE_EXEC_LOWERED);
+/* At the joint cut pre_ra runs where regalloc does, which saves the llc run between them. */
+static gcn_status reach(compilation *self, stage_kind stage) {
+    const bool owns_both = owns_order_and_registers(self);
+    if (owns_both && self->ours.file.at == CUT_IR)
+        return program_advance(self, &self->ours, CUT_UNALLOCATED,
+                               LLC_NO_SCHEDULER | LLC_NO_CLAUSES);
+    return program_advance(self, &self->ours, stage_entry_cut(stage),
+                           owns_both && stage == STAGE_REGALLOC ? LLC_NO_CLAUSES : 0);
 }
 
 static gcn_status reach_and_run(compilation *self, stage_kind stage) {
-    const bool owns_both = owns_order_and_registers(self);
-    if (owns_both && stage == STAGE_PRE_RA && self->start == CUT_IR)
-        return run_joint_pre_ra(self);
-    uint32_t flags = owns_both && stage == STAGE_REGALLOC ? LLC_NO_CLAUSES : 0;
-    if (program_advance(self, &self->ours, stage_entry_cut(stage), flags) != GCN_OK ||
-        run_stage(self, stage, 0) != GCN_OK)
+    cut *at = &self->ours.file.at;
+    if (reach(self, stage) != GCN_OK ||
+        run_stage(self, stage, *at >= CUT_UNALLOCATED ? GCN_STATE_EXEC_LOWERED : 0) != GCN_OK)
         return GCN_FAILED;
-    self->ours.file.at = stage_exit_cut(stage);
-    bool is_output = self->output_kind == FILE_MIR && self->ours.file.at == self->end;
+    if (*at < stage_exit_cut(stage))
+        *at = stage_exit_cut(stage);
+    bool is_output = self->output_kind == FILE_MIR && *at == self->end;
     return is_output ? GCN_OK : settle_resumption(self, stage);
 }
 

@@ -18,7 +18,11 @@ gcn_status plan_stages(compilation *self);
 gcn_status program_load(compilation *self, program *code);
 /* Writes the module in the form that llc needs, if that has not been done. */
 gcn_status program_store(compilation *self, program *code);
-/* Has llc take it to a later cut, unless it is there. `flags` are LLC_*. */
+/* The same, for code that llc is to go on with: it must be fit for that. */
+gcn_status program_hand_over(compilation *self, program *code);
+/* Reads final code, and gives one node per function. */
+gcn_status program_measure(call_node **nodes, compilation *self, program *code);
+/* Has llc take it to a later cut, unless it has come so far. `flags` are LLC_*. */
 gcn_status program_advance(compilation *self, program *code, cut to, uint32_t flags);
 void program_release(program *code);
 /* A stream that appends to `buffer`. */
@@ -39,6 +43,8 @@ gcn_status run_stages(compilation *self);
 
 /* traps.c: what llc would silently get wrong */
 
+/* Moves MIR input to the side of whole-wave lowering that its code is on. */
+void settle_input_cut(compilation *self);
 /* Settles the cut at which llc takes over after a stage. */
 gcn_status settle_resumption(compilation *self, stage_kind stage);
 gcn_status refuse_virtual_registers(compilation *self, const program *code);
@@ -47,10 +53,16 @@ gcn_status refuse_virtual_registers(compilation *self, const program *code);
 
 gcn_status start_baseline(compilation *self);
 bool needs_baseline(const compilation *self);
-/* Sets `*chosen` to ours, the baseline or a mix, at CUT_FINAL. */
-gcn_status choose_code(program **chosen, compilation *self);
+/* Writes the better of each function into `mixed`; if that gets no path, llc is to run uncut. */
+gcn_status mix_with_baseline(compilation *self);
 /* Leaves a function to LLVM with a warning, or fails if that cannot be. */
 gcn_status give_up(compilation *self, const char *function, const char *reason);
+void fall_back_entirely(compilation *self, const char *reason);
+
+/* verdict.c */
+
+/* Sets `fallback` in each outcome, from its `ours` and `baseline`. */
+void choose_sides(compilation *self, const call_node *baseline, uint32_t count);
 
 /* emit.c */
 

@@ -17,6 +17,27 @@ static const gcn_instr *find_instr(const gcn_function *fn, instr_test *test, voi
     return NULL;
 }
 
+static bool switches_mode(const gcn_instr *instr, void *data) {
+    const gcn_target *target = data;
+    return (instr->opcode->flags & GCN_OP_WHOLE_WAVE) && gcn_instr_writes(instr, target->exec);
+}
+
+/* Between pre_ra and regalloc llc gives whole-wave code its exec switches, which must happen exactly
+ * once. What --save-temps has at the joint cut is past that; what --to pre_ra writes is not. */
+void settle_input_cut(compilation *self) {
+    const gcn_module *module = self->ours.module;
+    const bool starts_llc = self->output_kind != FILE_MIR || self->end > CUT_ALLOCATED;
+    for (uint32_t i = 0; i < gcn_module_num_functions(module); i++) {
+        const gcn_function *fn = gcn_module_function(module, i);
+        const bool is_lowered = gcn_function_state(fn) & GCN_STATE_EXEC_LOWERED;
+        if (self->start == CUT_UNALLOCATED && !is_lowered && starts_llc)
+            self->ours.file.at = CUT_SCHEDULED;
+        if (self->start == CUT_UNSCHEDULED && is_lowered &&
+            find_instr(fn, switches_mode, (void *)self->target))
+            self->ours.file.at = CUT_UNALLOCATED;
+    }
+}
+
 static bool has_virtual_register(const gcn_instr *instr, void *data) {
     (void)data;
     for (uint32_t i = 0; i < instr->num_operands; i++)

@@ -3,6 +3,7 @@
 
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 mir_text mir_text_split(gcn_arena *arena, const char *text) {
@@ -56,10 +57,73 @@ void document_print(document whole, FILE *stream) {
     fwrite(whole.begin, 1, length_of(whole), stream);
 }
 
+static document find_text(document within, const char *text) {
+    const char *found = memmem(within.begin, length_of(within), text, strlen(text));
+    return found ? (document){found, found + strlen(text)} : (document){within.end, within.end};
+}
+
+/* The line that has `text` in it, or an empty one at the end. */
+static document line_with(document within, const char *text) {
+    document line = find_text(within, text);
+    if (!length_of(line))
+        return line;
+    while (line.begin > within.begin && line.begin[-1] != '\n')
+        line.begin--;
+    line.end = find_text((document){line.end, within.end}, "\n").end;
+    return line;
+}
+
+static unsigned long number_after(document within, const char *text) {
+    return strtoul(find_text(within, text).end, NULL, 10);
+}
+
+/* llc prints this key with the object's id, and reads it as a position in the list. The two differ
+ * once an object has been deleted. */
+static void print_scavenging_slot(document function, document key, FILE *stream) {
+    const unsigned long id = number_after(key, "%stack.");
+    document objects = {find_line(function, "stack:").end, key.begin};
+    for (uint32_t position = 0; length_of(objects); position++) {
+        document object = find_line(objects, "  - { id: ");
+        if (length_of(object) && number_after(object, "id: ") == id) {
+            fprintf(stream, "  scavengeFI: '%%stack.%u'\n", position);
+            return;
+        }
+        objects.begin = object.end;
+    }
+}
+
+static const char long_branch_mark[] = "S_GETPC_B64 post-instr-symbol";
+
+bool document_has_long_branch(document function) {
+    return length_of(find_text(function, long_branch_mark));
+}
+
+/* The symbols of a long branch do not survive in MIR, so it becomes a plain one for llc to lengthen
+ * again. It stands in a block of its own, whose one successor it goes to. */
+static void print_with_short_branches(document rest, FILE *stream) {
+    for (document first; length_of(first = line_with(rest, long_branch_mark));) {
+        document successors = {first.begin, first.begin};
+        while (successors.begin > rest.begin && !text_starts_with(successors.begin, "successors:"))
+            successors.begin--;
+        document last = line_with((document){first.end, rest.end}, "S_SETPC_B64");
+        document place = {find_text(last, ", debug-location").begin, last.end};
+        document_print((document){rest.begin, first.begin}, stream);
+        fprintf(stream, "    S_BRANCH %%bb.%lu%s", number_after(successors, "%bb."),
+                length_of(place) ? "" : "\n");
+        document_print(place, stream);
+        rest.begin = last.end;
+    }
+    document_print(rest, stream);
+}
+
 void document_print_late(document function, FILE *stream) {
-    document refused = find_line(function, "  scavengeFI:");
-    document_print((document){function.begin, refused.begin}, stream);
-    document_print((document){refused.end, function.end}, stream);
+    document key = find_line(function, "  scavengeFI:");
+    if (length_of(find_text(key, "%stack."))) {
+        document_print((document){function.begin, key.begin}, stream);
+        print_scavenging_slot(function, key, stream);
+        function.begin = key.end;
+    }
+    print_with_short_branches(function, stream);
 }
 
 void document_print_stub(document function, FILE *stream) {

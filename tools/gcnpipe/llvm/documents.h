@@ -20,8 +20,10 @@ mir_text mir_text_split(gcn_arena *arena, const char *text);
 /* Whether the functions of one can stand under the IR section of the other. */
 bool mir_text_metadata_agrees(const mir_text *a, const mir_text *b);
 
+bool document_has_long_branch(document function);
+
 void document_print(document whole, FILE *stream);
-/* For a function whose frame is laid out. llc can refuse its own `scavengeFI` there. */
+/* For a function whose frame is laid out: mends what llc cannot read of its own print. */
 void document_print_late(document function, FILE *stream);
 /* An empty function of the same name, which llc takes at any cut. */
 void document_print_stub(document function, FILE *stream);

@@ -27,7 +27,7 @@ static const struct {
                        "-start-after=virtregrewriter"},
     [CUT_LATE] = {"late.mir", "-stop-after=si-late-branch-lowering",
                   "-start-after=si-late-branch-lowering"},
-    [CUT_FINAL] = {"final.mir", "-stop-before=livedebugvalues", "-start-before=livedebugvalues"},
+    [CUT_FINAL] = {"final.mir", "-stop-before=livedebugvalues", "-start-before=branch-relaxation"},
     [CUT_ASSEMBLY] = {"code.s", NULL, NULL},
     [CUT_OBJECT] = {"code.o", "-filetype=obj", NULL},
 };
@@ -81,6 +81,7 @@ gcn_status llc_start(llc_run *out, const llc_setup *setup, llc_file input, cut t
         return GCN_FAILED;
     /* llc writes the name of its input into MIR, so a temporary one comes on standard input. */
     out->process.words = command_of(out, setup);
+    out->process.is_dispensable = flags & LLC_DISPENSABLE;
     out->process.input = input.is_users ? NULL : input.path;
     ADD_WORDS(shop->arena, &out->process.words, input.is_users ? input.path : "-", "-o",
               out->output.path);
@@ -140,7 +141,8 @@ gcn_status llc_finish(llc_run *run, const llc_setup *setup) {
         return GCN_OK;
     if (has_crashed(&run->process))
         leave_reproducer(run, setup);
-    return GCN_FAILED;
+    run->output.path = NULL;
+    return run->flags & LLC_DISPENSABLE ? GCN_OK : GCN_FAILED;
 }
 
 gcn_status llc_translate(llc_file *out, const llc_setup *setup, llc_file input, cut to,

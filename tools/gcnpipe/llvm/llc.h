@@ -39,7 +39,8 @@ enum {
     LLC_UNCUT = 1 << 0,        /* the user's own compile, with inter-procedural allocation */
     LLC_NO_SCHEDULER = 1 << 1, /* implied from CUT_SCHEDULED */
     LLC_NO_CLAUSES = 1 << 2,   /* keep no input of a load alive for a memory clause */
-    LLC_SILENT = 1 << 3        /* a side run, whose warnings would only mislead */
+    LLC_SILENT = 1 << 3,       /* a side run, whose warnings would only mislead */
+    LLC_DISPENSABLE = 1 << 4   /* if llc fails that is a warning, and the output has no path */
 };
 
 typedef struct llc_run {

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -144,6 +145,7 @@ void cleanup_install(void) {
     sigaltstack(&stack, NULL);
     catch_signals(interrupts, GCN_COUNT_OF(interrupts), on_interrupt);
     catch_signals(crashes, GCN_COUNT_OF(crashes), on_crash);
+    atexit(cleanup_everything); /* a module may call exit */
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, exit statuses would be lost */
 }

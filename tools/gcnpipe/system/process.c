@@ -193,14 +193,15 @@ static void relay_messages(workshop *shop, process *child) {
 
 gcn_status process_conclude(workshop *shop, process *child) {
     const char *name = path_name(child->words.items[0]);
+    const gcn_severity severity = child->is_dispensable ? GCN_WARNING : GCN_ERROR;
     relay_messages(shop, child);
     if (child->signal)
-        return gcn_fail(shop->context, gcn_nowhere(), "%s crashed: %s (signal %d)", name,
-                        strsignal(child->signal), child->signal);
-    if (child->exit_code)
-        return gcn_fail(shop->context, gcn_nowhere(), "%s failed with exit status %d", name,
-                        child->exit_code);
-    return GCN_OK;
+        gcn_report(shop->context, severity, gcn_nowhere(), "%s crashed: %s (signal %d)", name,
+                   strsignal(child->signal), child->signal);
+    else if (child->exit_code)
+        gcn_report(shop->context, severity, gcn_nowhere(), "%s failed with exit status %d", name,
+                   child->exit_code);
+    return process_succeeded(child) ? GCN_OK : GCN_FAILED;
 }
 
 gcn_status process_run(workshop *shop, process *child) {

@@ -36,6 +36,7 @@ typedef struct process {
     const char *input;   /* a file for its standard input, or NULL to share ours */
     const char *setting; /* one NAME=VALUE for its environment, or NULL */
     bool shares_output;  /* else its standard output joins `messages` */
+    bool is_dispensable; /* its failure is reported as a warning */
 
     pid_t id; /* 0 unless it is running */
     int pipe;

@@ -1,0 +1,49 @@
+/* The choice between our final code and llc's.
+ *
+ * llc allocates across calls, so its caller works only with its callee. The choice is therefore
+ * made for each connected component of the call graph as a whole. */
+#include "compile/steps.h"
+
+/* Ratios of modelled cycles, ours to llc's. A lost wave must buy 5%, and the model may be off. */
+static const double clearly_faster = 0.92;
+static const double faster = 0.998;
+static const double slower = 1.01;
+
+typedef enum verdict { SAME, BETTER, WORSE } verdict; /* a later one overrules an earlier */
+
+static verdict judge(const call_node *ours, const call_node *theirs) {
+    const uint32_t waves = ours->usage.occupancy.waves.max;
+    const uint32_t their_waves = theirs->usage.occupancy.waves.max;
+    const bool pays = waves < their_waves || ours->all_vgpr_spills > theirs->all_vgpr_spills;
+    const double allowed = pays ? clearly_faster : slower;
+    const double cycles = ours->cost.cycles;
+    /* How often a callee runs is a guess, so the caller's body must hold its own as well. */
+    if (cycles > theirs->cost.cycles * allowed || ours->body_cycles > theirs->body_cycles * allowed)
+        return WORSE;
+    bool spills_less = ours->all_vgpr_spills != theirs->all_vgpr_spills
+                           ? ours->all_vgpr_spills < theirs->all_vgpr_spills
+                           : ours->all_sgpr_spills < theirs->all_sgpr_spills;
+    return waves > their_waves || spills_less || cycles < theirs->cost.cycles * faster ? BETTER
+                                                                                       : SAME;
+}
+
+/* A callee is judged in its callers, whose figures include it. */
+static verdict verdict_on(const compilation *self, const outcome *function) {
+    if (!function->ours)
+        return WORSE;
+    if (!self->compares)
+        return BETTER;
+    return function->baseline->is_called ? SAME : judge(function->ours, function->baseline);
+}
+
+void choose_sides(compilation *self, const call_node *baseline, uint32_t count) {
+    const uint32_t *components = call_graph_components(self->arena, baseline, count);
+    verdict *verdicts = GCN_NEW(self->arena, verdict, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        verdict own = verdict_on(self, outcome_of(self, baseline[i].fn));
+        if (own > verdicts[components[i]])
+            verdicts[components[i]] = own;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        outcome_of(self, baseline[i].fn)->fallback = verdicts[components[i]] != BETTER;
+}
