@@ -21,7 +21,7 @@ static const gcn_option options[] = {
                           "reach this many waves at any cost, or say why not; 0: as many as pay"},
     [OPTION_TOLERANCE] = {.name = "tolerance",
                           .type = GCN_TYPE_INT,
-                          .preset = "25",
+                          .preset = "2",
                           .max = 1000,
                           .help = "percent of modelled cycles that more waves may cost"},
     [OPTION_MARGIN] = {.name = "margin",

@@ -83,7 +83,7 @@ static bool serve(model *self, const shortage *need, move *plan, const customer 
             uint32_t writer = sole_writer(self, id);
             if (!self->pieces.items[id].num_writers)
                 continue;
-            if (!writer || !copy_serves(self, writer, instr, read) ||
+            if (!writer || !copy_serves(self, writer, user->node, read) ||
                 !node_dominates(self, writer, user->point) ||
                 !recipe_add(self, need, &plan->recipe, id, plan->freed))
                 return false;

@@ -75,14 +75,9 @@ static bool compute_input(const search *self, recipe *steps, uint32_t reader,
         uint32_t writer = sole_writer(m, id);
         if (!m->pieces.items[id].num_writers)
             continue;
-        if (!writer || !copy_serves(m, writer, user->instr, input))
+        if (!writer || !copy_serves(m, writer, reader, input))
             return false;
         bool beside = user->is_copy && m->nodes.items[writer].point == user->point;
-        bool is_lane_mask =
-            (traits_of(m, writer) & TRAIT_VECTOR) && bank_of(m, input->vreg) == GCN_SGPR;
-        if (is_lane_mask &&
-            m->points[m->nodes.items[writer].point].segment != m->points[user->point].segment)
-            return false;
         if (!(beside ? m->nodes.items[writer].is_copy : node_dominates(m, writer, user->point)) ||
             !add_node(self, steps, writer, depth))
             return false;

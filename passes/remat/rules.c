@@ -150,14 +150,22 @@ static bool reads_lane_mask(const gcn_instr *reader, const gcn_operand *read) {
     return (opcode->flags & GCN_OP_VALU) && wanted && wanted->banks == GCN_BANK_BIT(GCN_SGPR);
 }
 
-bool copy_serves(model *self, uint32_t writer, const gcn_instr *reader, const gcn_operand *read) {
+static uint32_t segment_of(const model *self, uint32_t id) {
+    return self->points[self->nodes.items[id].point].segment;
+}
+
+/* A lane mask depends on exec, so only a reader under the writer's own mask can take a copy. */
+bool copy_serves(model *self, uint32_t writer, uint32_t reader, const gcn_operand *read) {
+    const gcn_instr *instr = self->nodes.items[reader].instr;
     uint32_t traits = traits_of(self, writer);
     if (!(traits & TRAIT_PURE) || !gcn_operand_reads(read) || read->tied != GCN_NONE)
         return false;
     if (!(traits & TRAIT_VECTOR))
         return true;
-    return !(reader->opcode->flags & READS_OTHER_LANES) &&
-           (bank_of(self, read->vreg) == GCN_VGPR || reads_lane_mask(reader, read));
+    if (instr->opcode->flags & READS_OTHER_LANES)
+        return false;
+    return bank_of(self, read->vreg) == GCN_VGPR ||
+           (reads_lane_mask(instr, read) && segment_of(self, writer) == segment_of(self, reader));
 }
 
 /* Lanes leave a loop on different trips, and each keeps the result of its own last one. */

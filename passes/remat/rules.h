@@ -21,7 +21,7 @@ uint32_t traits_of(model *self, uint32_t id);
 double node_cycles(model *self, uint32_t id);
 
 /* Whether `reader` gets all that it needs from `read` out of a copy of `writer` beside it. */
-bool copy_serves(model *self, uint32_t writer, const gcn_instr *reader, const gcn_operand *read);
+bool copy_serves(model *self, uint32_t writer, uint32_t reader, const gcn_operand *read);
 
 /* Whether a copy of a pure node at the point `at` computes the same, if its inputs are the same. */
 bool may_copy_to(model *self, uint32_t id, uint32_t at);
