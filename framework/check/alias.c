@@ -27,6 +27,8 @@ static bool is_stack_object(const char *base) {
 }
 
 static bool bases_differ(const gcn_access *a, const gcn_access *b) {
+    if (a->variable && b->variable && strcmp(a->variable, b->variable) != 0)
+        return true;
     if (!a->base || !b->base)
         return false;
     if (strcmp(a->base, b->base) == 0)

@@ -50,9 +50,18 @@ static void inspect_read(walk *self, const gcn_operand *operand) {
               "reads %s, which is neither live into the block nor written in it", name);
 }
 
+/* The spill of one piece names its tuple too, and it is the tuple that must be live. */
+static bool is_read_as_tuple(const gcn_instr *instr, const gcn_operand *part) {
+    const gcn_operand *last = &instr->operands[instr->num_operands - 1];
+    return (instr->opcode->flags & GCN_OP_IGNORES_EXEC) && (last->flags & GCN_REG_IMPLICIT) &&
+           gcn_operand_reads(last) && last->count > part->count &&
+           gcn_spans_overlap(gcn_operand_span(last), gcn_operand_span(part));
+}
+
 static void step(walk *self, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++)
-        if (gcn_operand_reads(&instr->operands[i]) && !(instr->operands[i].flags & GCN_REG_DEF))
+        if (gcn_operand_reads(&instr->operands[i]) && !(instr->operands[i].flags & GCN_REG_DEF) &&
+            !is_read_as_tuple(instr, &instr->operands[i]))
             inspect_read(self, &instr->operands[i]);
     for (uint32_t i = 0; i < instr->num_operands; i++)
         if ((instr->operands[i].flags & (GCN_REG_KILLED | GCN_REG_DEF)) == GCN_REG_KILLED)
@@ -66,12 +75,13 @@ static void step(walk *self, const gcn_instr *instr) {
 static void inspect_live_out(walk *self, const gcn_block *successor) {
     for (uint32_t i = 0; i < successor->num_liveins; i++) {
         gcn_span units = successor->liveins[i];
+        bool live = !units.count;
         for (uint32_t unit = units.first; unit < units.first + units.count; unit++)
-            if (state_of(self, unit) != LIVE && is_tracked(self, unit))
-                fault(self->run, RULE_LIVE_IN, 1,
-                      "does not have %s live at its end, but bb.%u lists it as live-in",
-                      gcn_pieces_format(self->run->fn, (gcn_span){unit, 1}, self->run->arena),
-                      successor->number);
+            live |= state_of(self, unit) == LIVE || !is_tracked(self, unit);
+        if (!live)
+            fault(self->run, RULE_LIVE_IN, 1,
+                  "does not have %s live at its end, but bb.%u lists it as live-in",
+                  gcn_pieces_format(self->run->fn, units, self->run->arena), successor->number);
     }
 }
 

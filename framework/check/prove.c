@@ -101,7 +101,10 @@ static reach reach_of(const proof *self, const node *reader) {
     const uint64_t wide = GCN_OP_CROSS_LANE | GCN_OP_WHOLE_WAVE | GCN_OP_UNKNOWN;
     if (!(instr->opcode->flags & wide) && !runs_whole_wave(self, reader->segment))
         return OWN_LANE;
-    bool active_only = instr->opcode == self->before.known->read_first_lane ||
+    /* DPP and the permutes of the LDS unit take nothing from a lane that exec has off. */
+    bool masked = (instr->opcode->flags & (GCN_OP_DPP | GCN_OP_DS)) &&
+                  !runs_whole_wave(self, reader->segment);
+    bool active_only = masked || instr->opcode == self->before.known->read_first_lane ||
                        gcn_instr_hidden_read(instr) != GCN_NONE;
     return active_only ? OWN_LANE : EVERY_LANE;
 }

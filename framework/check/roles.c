@@ -57,6 +57,23 @@ static bool is_part_of(const gcn_operand *part, const gcn_operand *tuple) {
            gcn_spans_overlap(gcn_operand_span(tuple), gcn_operand_span(part));
 }
 
+bool only_undefines(const gcn_target *target, const gcn_instr *instr,
+                    const gcn_operand *definition) {
+    const gcn_opcode *opcode = instr->opcode;
+    const uint64_t opaque = GCN_OP_CALL | GCN_OP_INLINE_ASM | GCN_OP_UNKNOWN | GCN_OP_META;
+    if (!(definition->flags & GCN_REG_IMPLICIT) || definition->vreg != GCN_NONE ||
+        !opcode->num_defs || (opcode->flags & opaque) ||
+        gcn_unit_bank(target, definition->piece) == GCN_SPECIAL)
+        return false;
+    for (uint32_t i = 0; i < opcode->num_operands && i < instr->num_operands; i++)
+        if (is_part_of(&instr->operands[i], definition))
+            return false;
+    for (uint32_t i = 0; i < opcode->num_implicit_defs; i++)
+        if (gcn_spans_overlap(opcode->implicit_defs[i], gcn_operand_span(definition)))
+            return false;
+    return true;
+}
+
 bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_operand *definition) {
     if (!(definition->flags & GCN_REG_IMPLICIT) || instr->num_operands < 2)
         return false;
@@ -67,7 +84,7 @@ bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_opera
     if (!(to->flags & GCN_REG_DEF) || (instr->opcode->flags & GCN_OP_CALL))
         return false;
     /* A lane write also marks the tuple of which it saves a piece. */
-    return is_part_of(to, definition) ||
+    return is_part_of(to, definition) || only_undefines(target, instr, definition) ||
            ((instr->opcode->flags & GCN_OP_IGNORES_EXEC) && is_part_of(from, definition));
 }
 

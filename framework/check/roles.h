@@ -47,8 +47,12 @@ int64_t spill_offset(const gcn_instr *spill);
 /* For messages: without the memory operands, which are long and tell little. */
 const char *quote_instr(const gcn_function *fn, const gcn_instr *instr, gcn_arena *arena);
 
-/* Whether a definition changes no bit: one that only keeps the whole of a tuple live, or the
- * mark that holds a copy of exec in place. */
+/* Whether a definition is one that llc's allocator hangs on an ordinary instruction, to begin the
+ * life of a piece that holds nothing. */
+bool only_undefines(const gcn_target *target, const gcn_instr *instr,
+                    const gcn_operand *definition);
+/* Whether a definition changes no bit: such a one, one that only keeps the whole of a tuple live,
+ * or the mark that holds a copy of exec in place. */
 bool is_marker(const gcn_target *target, const gcn_instr *instr, const gcn_operand *definition);
 
 static inline bool is_effect(instr_role role) {

@@ -153,13 +153,17 @@ static void scan_lane_write(trace *self, const gcn_instr *instr) {
     touch(self, instr->operands[0].piece);
 }
 
+static void undefine(trace *self, const gcn_operand *operand) {
+    for (uint32_t k = 0; k < operand->count; k++)
+        write_place(self, operand->piece + k, UNDEFINED_VALUE);
+}
+
 static void scan_undefine(trace *self, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
         if (!gcn_operand_writes(operand) || is_marker(self->target, instr, operand))
             continue;
-        for (uint32_t k = 0; k < operand->count; k++)
-            write_place(self, operand->piece + k, UNDEFINED_VALUE);
+        undefine(self, operand);
         discard_other_pieces(self, operand);
     }
 }
@@ -290,6 +294,9 @@ static void scan_instr(trace *self, const gcn_instr *instr) {
     default:
         scan_node(self, instr, role);
     }
+    for (uint32_t i = instr->opcode->num_operands; i < instr->num_operands; i++)
+        if (gcn_operand_writes(&first[i]) && only_undefines(self->target, instr, &first[i]))
+            undefine(self, &first[i]);
 }
 
 #define RESERVE(arena, vector, wanted) \

@@ -108,6 +108,15 @@ static const char *read_function_attributes(section_reader *reader, const char *
     return at;
 }
 
+/* The lines up to the closing brace, or to the next definition if that shares a line. */
+static slice body_from(const section_reader *reader, const char *start) {
+    const char *line = next_line(start, reader->end);
+    while (line < reader->end && *skip_spaces(line) != '}' &&
+           !after_prefix(skip_spaces(line), "define"))
+        line = next_line(line, reader->end);
+    return slice_between(start < line ? start : line, line);
+}
+
 /* define WORD... @NAME(PARAMETERS) ATTRIBUTE... {     or     declare WORD... @NAME */
 static const char *read_header(section_reader *reader, const char *at, bool is_definition) {
     gcn_arena *arena = reader->scan->arena;
@@ -126,7 +135,9 @@ static const char *read_header(section_reader *reader, const char *at, bool is_d
     if (!is_definition || *at != '(')
         return name_end;
     GCN_PUSH(arena, &reader->section.definitions, function);
-    return read_function_attributes(reader, after_parentheses(reader, at), function);
+    at = read_function_attributes(reader, after_parentheses(reader, at), function);
+    function->body = body_from(reader, at);
+    return at;
 }
 
 slice metadata_definition(const char *line, uint64_t *number) {

@@ -15,6 +15,7 @@ typedef struct ir_function {
     const char *convention;
     attribute_list attributes; /* those of its groups too */
     gcn_id_vector groups;
+    slice body;
 } ir_function;
 
 typedef struct metadata_node {

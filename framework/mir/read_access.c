@@ -117,6 +117,20 @@ static slice token_at(const char *at, const char *end) {
     return slice_between(at, stop && stop < end ? stop : end);
 }
 
+/* Restates an access to "%ir.NAME" from where that pointer comes. */
+static void trace_pointer(reader *self, gcn_access *access) {
+    const char *name = access->base ? after_prefix(access->base, "%ir.") : NULL;
+    if (!name)
+        return;
+    pointer_origin origin = ir_pointer_origin(&self->pointers, self->scratch, slice_of(name));
+    if (origin.variable.text)
+        access->variable = slice_copy(self->scan.arena, origin.variable);
+    if (origin.anchor.text != name)
+        access->base = gcn_arena_format(self->scan.arena, "%%ir.%.*s", (int)origin.anchor.length,
+                                        origin.anchor.text);
+    access->offset = (int64_t)((uint64_t)access->offset + (uint64_t)origin.offset);
+}
+
 /* Returns what follows the base and its offset. */
 static const char *read_base(reader *self, gcn_access *access, const char *at, const char *end) {
     slice base = token_at(at, end);
@@ -188,6 +202,7 @@ static gcn_access *parse_access(reader *self, slice text) {
     }
     if (!(access->flags & (GCN_ACCESS_LOAD | GCN_ACCESS_STORE)))
         scan_fail(&self->scan, text.text, "a memory operand must be a 'load' or a 'store'");
+    trace_pointer(self, access);
     return access;
 }
 

@@ -3,6 +3,7 @@
 #define GCN_MIR_READER_H
 
 #include "mir/document.h"
+#include "mir/ir_pointers.h"
 #include "mir/split.h"
 
 /* A virtual register's class may be given at any mention, so it gets its pieces at the end. Until
@@ -49,6 +50,7 @@ typedef struct reader {
     name_map vreg_names;
     name_map opcodes, classes, masks, registers, known_accesses, scope_lists; /* by their text */
     metadata_table local_metadata; /* machineMetadataNodes */
+    ir_pointers pointers;
 } reader;
 
 /* read_function.c: fills in `fn` from the document's keys and the parts cut out of it. */

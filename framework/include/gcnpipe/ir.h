@@ -77,9 +77,10 @@ typedef struct gcn_access {
     uint32_t space;
     uint64_t bytes;   /* 0 if unknown */
     const char *base; /* "%ir.p", "%stack.2", "@lds", "constant-pool"; NULL if unknown */
-    int64_t offset;
+    int64_t offset;   /* with the constant steps that the IR takes from `base` */
     const gcn_alias_scope *scopes, *noalias;
     uint32_t num_scopes, num_noalias;
+    const char *variable; /* the name of the IR's alloca that it lies in; NULL if unknown */
 } gcn_access;
 
 /* Instructions */

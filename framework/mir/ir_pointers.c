@@ -1,0 +1,75 @@
+/* Follows chains of `getelementptr`. What is not spelt as LLVM prints it ends a chain. */
+#include "mir/ir_pointers.h"
+
+enum { LONGEST_CHAIN = 32, LARGEST_STEP = 1 << 24 /* so that no sum wraps a 32-bit pointer */ };
+
+static void index_lines(ir_pointers *self, gcn_arena *arena) {
+    const char *end = slice_end(self->body);
+    for (const char *at = self->body.text; at < end; at = next_line(at, end)) {
+        at = skip_spaces(at);
+        if (*at != '%')
+            continue;
+        slice name = word_at(at + 1);
+        const char *value = after_prefix(slice_end(name), " = ");
+        if (value && (after_prefix(value, "getelementptr ") || after_prefix(value, "alloca ")))
+            name_map_put(&self->lines, arena, name.text, name.length, value);
+    }
+}
+
+/* One `getelementptr FLAG... TYPE, ptr [addrspace(N)] %POINTER, INDEX...`. */
+typedef struct step {
+    slice pointer; /* empty if it is not a local value */
+    bool is_constant;
+    int64_t bytes;
+} step;
+
+/* LLVM folds constant indices into one count of bytes. */
+static bool read_bytes(const char *at, int64_t *bytes) {
+    uint64_t size = 0;
+    if (!after_prefix(at, ", i32 ") && !after_prefix(at, ", i64 "))
+        return false;
+    at += strlen(", i32 ");
+    const char *end = after_number(at + (*at == '-'), false, &size);
+    if (!end || size > LARGEST_STEP || (*end != '\n' && !after_prefix(end, ", !")))
+        return false;
+    *bytes = *at == '-' ? -(int64_t)size : (int64_t)size;
+    return true;
+}
+
+static step read_step(const char *at) {
+    step read = {0};
+    while (at && *at != ',' && *at != '\n' && *at)
+        at = after_group(at);
+    const char *operand = at ? after_prefix(at, ", ptr ") : NULL;
+    if (operand && after_prefix(operand, "addrspace("))
+        operand = after_group(operand + strlen("addrspace"));
+    if (!operand || *(operand = skip_spaces(operand)) != '%')
+        return read;
+    read.pointer = word_at(operand + 1);
+    read.is_constant =
+        after_prefix(at - strlen(" i8"), " i8") && read_bytes(slice_end(read.pointer), &read.bytes);
+    return read;
+}
+
+pointer_origin ir_pointer_origin(ir_pointers *self, gcn_arena *arena, slice name) {
+    if (!self->is_indexed && self->body.length)
+        index_lines(self, arena);
+    self->is_indexed = true;
+    pointer_origin origin = {.anchor = name};
+    bool is_constant = true;
+    for (uint32_t i = 0; i < LONGEST_CHAIN && name.length; i++) {
+        const char *value = name_map_get(&self->lines, name.text, name.length);
+        if (value && after_prefix(value, "alloca "))
+            origin.variable = name;
+        if (!value || origin.variable.text)
+            break;
+        step back = read_step(value);
+        name = back.pointer;
+        is_constant &= back.is_constant && name.length;
+        if (is_constant) {
+            origin.anchor = name;
+            origin.offset += back.bytes;
+        }
+    }
+    return origin;
+}
