@@ -72,12 +72,10 @@ static exit_status launch(cli *self, int argc, char **argv) {
     options.quiet = true;
     word_list operands = {0};
     word_list compile = {0};
-    if (!compile_options_parse(&options, &operands, &compile, self, argc, argv))
+    if (!compile_options_parse(&options, &operands, &compile, self, FOR_LAUNCH, argc, argv))
         return EXIT_BAD_USAGE;
     if (operands.count != 1 || !compile.count)
         return cli_usage_error(self, "give one pipeline, then '--' and the compiler's command");
-    if (options.output || options.target || options.level)
-        return cli_usage_error(self, "-o, -O and --target come from the compiler's command");
     options.pipeline = operands.items[0];
 
     workshop shop = {.context = self->context,
@@ -89,10 +87,14 @@ static exit_status launch(cli *self, int argc, char **argv) {
     return status;
 }
 
+static const char *describe_options(gcn_arena *arena) {
+    return compile_options_help(arena, FOR_LAUNCH);
+}
+
 const command launch_command = {
     .name = "launch",
     .arguments = "PIPELINE [options] -- COMPILER ARGS...",
     .summary = "Wrap a whole HIP compile, and take over its device back end.",
-    .options = compile_options_help,
+    .describe_options = describe_options,
     .run = launch,
 };

@@ -48,7 +48,7 @@ static gcn_status compile_to_output(compilation *job) {
 static exit_status run(cli *self, int argc, char **argv) {
     compile_options options = compile_options_default();
     word_list operands = {0};
-    if (!compile_options_parse(&options, &operands, &options.clang_flags, self, argc, argv))
+    if (!compile_options_parse(&options, &operands, &options.clang_flags, self, FOR_RUN, argc, argv))
         return EXIT_BAD_USAGE;
     if (!operands.count)
         return cli_usage_error(self, "no pipeline: name a file, or `default` or `max`");
@@ -65,10 +65,14 @@ static exit_status run(cli *self, int argc, char **argv) {
     return status;
 }
 
+static const char *describe_options(gcn_arena *arena) {
+    return compile_options_help(arena, FOR_RUN);
+}
+
 const command run_command = {
     .name = "run",
     .arguments = "PIPELINE [INPUT] [-o OUTPUT] [--target CPU] [options] [-- CLANG_FLAGS...]",
     .summary = "Compile .cl .hip .ll .bc or .mir through a pipeline: a file, `default` or `max`.",
-    .options = compile_options_help,
+    .describe_options = describe_options,
     .run = run,
 };

@@ -38,8 +38,10 @@ static exit_status run_chosen(cli *self, int argc, char **argv) {
         if (!is_help(argv[i]))
             continue;
         printf("usage: gcnpipe %s %s\n\n%s\n", chosen->name, chosen->arguments, chosen->summary);
-        if (chosen->options)
-            printf("\n%s", chosen->options);
+        const char *options =
+            chosen->describe_options ? chosen->describe_options(self->arena) : chosen->options;
+        if (options)
+            printf("\n%s", options);
         return EXIT_DONE;
     }
     return chosen->run(self, argc, argv);

@@ -170,7 +170,7 @@ gcn_status compilation_run(compilation *self) {
         return GCN_FAILED;
     for (const char *const *file = pipeline_files(self->pipeline); *file; file++)
         depfile_add(&self->dependencies, *file);
-    if (!pipeline_has_expectations(self->pipeline))
+    if (self->options->ignores_expectations || !pipeline_has_expectations(self->pipeline))
         return GCN_OK;
     return pipeline_check_expectations(self->pipeline, self->result, self->result_usage,
                                        !self->options->expectations_may_miss);

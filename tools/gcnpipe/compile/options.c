@@ -1,4 +1,4 @@
-/* The options of `run` and `launch`. */
+/* The options of `run`, `launch` and `report`. */
 #include "compile/options.h"
 
 #include "support/parallel.h"
@@ -26,53 +26,68 @@ enum {
     OPTION_TIME_PASSES,
     OPTION_DEPFILE,
     OPTION_TIMEOUT,
-    OPTION_SUMMARY
+    OPTION_SUMMARY,
+    OPTION_PIPELINE,
+    OPTION_KERNEL,
+    OPTION_JSON,
+    OPTION_HTML
 };
 
-static const struct option long_options[] = {
-    {"target", required_argument, NULL, OPTION_TARGET},
-    {"from", required_argument, NULL, OPTION_FROM},
-    {"to", required_argument, NULL, OPTION_TO},
-    {"llvm", required_argument, NULL, OPTION_LLVM},
-    {"llc-arg", required_argument, NULL, OPTION_LLC_ARG},
-    {"no-check", no_argument, NULL, OPTION_NO_CHECK},
-    {"no-fallback", no_argument, NULL, OPTION_NO_FALLBACK},
-    {"leave-to-llvm", required_argument, NULL, OPTION_LEAVE},
-    {"simplify", no_argument, NULL, OPTION_SIMPLIFY},
-    {"print-after", required_argument, NULL, OPTION_PRINT_AFTER},
-    {"save-temps", required_argument, NULL, OPTION_SAVE_TEMPS},
-    {"stats", required_argument, NULL, OPTION_STATS},
-    {"time-passes", no_argument, NULL, OPTION_TIME_PASSES},
-    {"depfile", required_argument, NULL, OPTION_DEPFILE},
-    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
-    {"summary", no_argument, NULL, OPTION_SUMMARY},
-    {0},
+enum { RUN = FOR_RUN, LAUNCH = FOR_LAUNCH, REPORT = FOR_REPORT, ALL = RUN | LAUNCH | REPORT };
+
+/* One with no name is a letter. In the order of --help. */
+static const struct known_option {
+    int code, users;
+    const char *name, *value, *help;
+} known_options[] = {
+    {'o', RUN, NULL, "OUTPUT", ".mir .s .o or .hsaco; - is MIR on standard output"},
+    {OPTION_TARGET, RUN | REPORT, "target", "CPU", "a processor, a target id or a target file"},
+    {OPTION_JSON, REPORT, "json", NULL, "print JSON"},
+    {OPTION_HTML, REPORT, "html", "FILE", "write a page with plots and instructions too"},
+    {OPTION_KERNEL, REPORT, "kernel", "NAME", "only the functions that match; may be repeated"},
+    {OPTION_PIPELINE, REPORT, "pipeline", "PIPELINE", "compile with this one, not `default`"},
+    {OPTION_FROM, RUN | REPORT, "from", "STAGE", "where a .mir input stands"},
+    {OPTION_TO, ALL, "to", "STAGE", "the last stage to run; a .mir output stands after it"},
+    {'O', RUN | REPORT, NULL, "N", "for clang and llc (default: 3 for source, 2 for IR)"},
+    {'D', ALL, NULL, "NAME=VALUE", "override a `let` of the pipeline"},
+    {'L', ALL, NULL, "DIR", "look for modules here too"},
+    {'j', RUN | REPORT, NULL, "N", "threads (default: all cores)"},
+    {'j', LAUNCH, NULL, "N", "threads (default: one)"},
+    {OPTION_NO_CHECK, ALL, "no-check", NULL, "do not prove each pass's result equivalent"},
+    {OPTION_NO_FALLBACK, ALL, "no-fallback", NULL, "always keep our code, and skip llc's own run"},
+    {OPTION_LEAVE, ALL, "leave-to-llvm", "NAME",
+     "take llc's code for the functions that match; may be repeated"},
+    {OPTION_LLVM, ALL, "llvm", "VERSION|DIR", "the LLVM to use"},
+    {OPTION_LLC_ARG, ALL, "llc-arg", "ARG", "give this to every llc run; may be repeated"},
+    {OPTION_TIMEOUT, ALL, "timeout", "SECONDS",
+     "stop an LLVM program after so long (default: 1800; 0: never)"},
+    {OPTION_DEPFILE, RUN | LAUNCH, "depfile", "FILE", "list the files that the output depends on"},
+    {OPTION_STATS, RUN | LAUNCH, "stats", "FILE",
+     "write figures for functions, passes and analyses as JSON"},
+    {OPTION_TIME_PASSES, RUN | LAUNCH, "time-passes", NULL, "print the time of each pass"},
+    {OPTION_PRINT_AFTER, RUN | LAUNCH, "print-after", "PASS",
+     "print each function after that pass, or after `all`"},
+    {OPTION_SAVE_TEMPS, RUN | LAUNCH, "save-temps", "DIR",
+     "write STAGE.in.mir and STAGE.out.mir there"},
+    {OPTION_SIMPLIFY, RUN | LAUNCH, "simplify", NULL, "print MIR as llc -simplify-mir does"},
+    {'v', ALL, NULL, NULL, "show each command"},
+    {'q', ALL, NULL, NULL, "leave out progress and any closing table"},
+    {OPTION_SUMMARY, LAUNCH, "summary", NULL, "show progress and the closing table"},
 };
 
-const char compile_options_help[] =
-    "  -D NAME=VALUE         override a `let` of the pipeline\n"
-    "  -L DIR                look for modules here too\n"
-    "  -j N                  threads (run: all cores; launch: one)\n"
-    "  --no-check            do not prove each pass's result equivalent\n"
-    "  --no-fallback         keep our code whatever llc's is like, and skip llc's own run\n"
-    "  --leave-to-llvm NAME  take llc's code for the functions that match; may be repeated\n"
-    "  --llvm VERSION|DIR    the LLVM to use\n"
-    "  --llc-arg ARG         give this to every llc run; may be repeated\n"
-    "  --timeout SECONDS     stop an LLVM program after so long (default 1800; 0: never)\n"
-    "  --depfile FILE        list the files that the output depends on\n"
-    "  --print-after PASS    print each function after that pass, or after `all`\n"
-    "  --save-temps DIR      write STAGE.in.mir and STAGE.out.mir there\n"
-    "  --stats FILE          write figures for functions, passes and analyses as JSON\n"
-    "  --time-passes         print the time of each pass\n"
-    "  -v                    show each command\n"
-    "  -q, --summary         leave out, or show, progress and the closing table\n"
-    "\nOnly for run:\n"
-    "  -o OUTPUT             .mir .s .o or .hsaco; - is MIR on standard output\n"
-    "  --target CPU          a processor, a target id or a target file\n"
-    "  --from STAGE          where a .mir input stands (default: the first stage)\n"
-    "  --to STAGE            the stage that a .mir output stands after (default: the last)\n"
-    "  -O N                  for clang and llc (default: 3 for source, 2 for IR)\n"
-    "  --simplify            print MIR as llc -simplify-mir does\n";
+const char *compile_options_help(gcn_arena *arena, option_user user) {
+    text_buffer help = {.arena = arena};
+    for (size_t i = 0; i < GCN_COUNT_OF(known_options); i++) {
+        const struct known_option *option = &known_options[i];
+        const char *flag = option->name ? gcn_arena_format(arena, "--%s", option->name)
+                                        : gcn_arena_format(arena, "-%c", option->code);
+        if (option->users & user)
+            text_format(&help, "  %-21s %s\n",
+                        gcn_arena_format(arena, "%s %s", flag, option->value ? option->value : ""),
+                        option->help);
+    }
+    return text_string(&help);
+}
 
 file_kind file_kind_of(const char *path) {
     static const char *const extensions[] = {
@@ -136,6 +151,10 @@ static void note_plain_option(compile_options *options, gcn_arena *arena, int co
         {.code = OPTION_SAVE_TEMPS, .text = &options->temps_dir},
         {.code = OPTION_STATS, .text = &options->stats},
         {.code = OPTION_DEPFILE, .text = &options->depfile},
+        {.code = OPTION_PIPELINE, .text = &options->pipeline},
+        {.code = OPTION_HTML, .text = &options->report.page},
+        {.code = OPTION_KERNEL, .list = &options->report.kernels},
+        {.code = OPTION_JSON, .flag = &options->report.json, .setting = true},
         {.code = 'L', .list = &options->plugin_dirs},
         {.code = OPTION_LLC_ARG, .list = &options->llc_flags},
         {.code = OPTION_LEAVE, .list = &options->left_to_llvm},
@@ -182,10 +201,25 @@ static bool apply_option(compile_options *options, const cli *self, int code, co
     }
 }
 
+/* getopt_long's two tables. Returns the letters. */
+static const char *tables_for(struct option *names, gcn_arena *arena, option_user user) {
+    text_buffer letters = {.arena = arena};
+    text_add_char(&letters, '-');
+    for (size_t i = 0; i < GCN_COUNT_OF(known_options); i++) {
+        const struct known_option *option = &known_options[i];
+        if ((option->users & user) && option->name)
+            *names++ = (struct option){option->name, option->value != NULL, NULL, option->code};
+        else if (option->users & user)
+            text_format(&letters, "%c%s", option->code, option->value ? ":" : "");
+    }
+    return text_string(&letters);
+}
+
 bool compile_options_parse(compile_options *options, word_list *operands, word_list *rest,
-                           cli *self, int argc, char **argv) {
-    for (int code;
-         (code = cli_next_option(self, argc, argv, "-o:j:D:L:O:vq", long_options)) != -1;) {
+                           cli *self, option_user user, int argc, char **argv) {
+    struct option names[GCN_COUNT_OF(known_options) + 1] = {{0}};
+    const char *letters = tables_for(names, self->arena, user);
+    for (int code; (code = cli_next_option(self, argc, argv, letters, names)) != -1;) {
         if (code == OPERAND)
             GCN_PUSH(self->arena, operands, optarg);
         else if (!apply_option(options, self, code, optarg))

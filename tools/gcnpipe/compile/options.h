@@ -25,6 +25,7 @@ typedef struct compile_hooks {
     void (*before_stage)(stage_kind stage, gcn_module *module, void *data);
     /* After each pass whose result is kept, in order for one function, on any thread. */
     void (*after_pass)(gcn_function *fn, uint32_t index, const char *pass, void *data);
+    void (*after_stage)(stage_kind stage, gcn_module *module, void *data);
     void *data;
 } compile_hooks;
 
@@ -40,17 +41,25 @@ typedef struct compile_options {
     uint32_t jobs, timeout;
     bool check, fallback, simplify, verbose, quiet, time_passes;
     bool expectations_may_miss; /* one that matches no function passes */
+    bool ignores_expectations;  /* those at the top level */
     bool wants_result;          /* see compilation.result */
     compile_hooks hooks;
+    struct {
+        word_list kernels;
+        const char *page;
+        bool json;
+    } report;
 } compile_options;
+
+typedef enum option_user { FOR_RUN = 1, FOR_LAUNCH = 2, FOR_REPORT = 4 } option_user;
 
 compile_options compile_options_default(void);
 
 /* Reads the options before any "--" into `options`, with the operands among them into `operands`
  * and the words after it into `rest`. Returns false after a usage error. */
 bool compile_options_parse(compile_options *options, word_list *operands, word_list *rest,
-                           cli *self, int argc, char **argv);
+                           cli *self, option_user user, int argc, char **argv);
 
-extern const char compile_options_help[];
+const char *compile_options_help(gcn_arena *arena, option_user user);
 
 #endif

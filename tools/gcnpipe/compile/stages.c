@@ -107,6 +107,8 @@ static gcn_status run_stage(compilation *self, stage_kind stage, uint32_t extra_
     self->ours.file.path = NULL;
     if (run_passes(self, stage, extra_state) != GCN_OK)
         return GCN_FAILED;
+    if (hooks->after_stage)
+        hooks->after_stage(stage, self->ours.module, hooks->data);
     return save_stage(self, stage, "out");
 }
 

@@ -1,21 +1,10 @@
 /* The JSON of --stats. */
 #include "compile/compilation.h"
 #include "system/output.h"
+#include "system/printable.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A symbol may hold any bytes, and JSON only UTF-8. */
-static json_t *text_value(gcn_arena *arena, const char *text) {
-    json_t *value = json_string(text);
-    if (value)
-        return value;
-    char *ascii = gcn_arena_string(arena, text, strlen(text));
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at > 127)
-            *at = '?';
-    return json_string(ascii);
-}
 
 static json_t *figures_of(const gcn_usage *usage) {
     return json_pack("{si si si si si si}", "occupancy", usage->occupancy.waves.max, "vgprs",
@@ -31,7 +20,7 @@ static json_t *contender_of(const call_node *side) {
 }
 
 static json_t *entry_of(const compilation *self, const outcome *function) {
-    return json_pack("{so ss sb so* so* so*}", "name", text_value(self->arena, function->name),
+    return json_pack("{so ss sb so* so* so*}", "name", json_text(self->arena, function->name),
                      "target", self->target->name, "fallback",
                      function->fallback || function->given_up, "emitted",
                      function->is_emitted ? figures_of(&function->emitted) : NULL, "ours",
@@ -49,7 +38,7 @@ void statistics_add(json_t *statistics, const compilation *self) {
     const gcn_statistic *totals = NULL;
     const uint32_t count = gcn_context_statistics(self->context, self->arena, &totals);
     for (const gcn_statistic *total = totals; total < totals + count; total++) {
-        json_t *name = text_value(self->arena, total->name);
+        json_t *name = json_text(self->arena, total->name);
         const json_int_t computed = (json_int_t)total->computed;
         if (total->is_analysis)
             json_array_append_new(json_object_get(statistics, "analyses"),

@@ -73,6 +73,7 @@ static void read_field(kernel_metadata *kernel, gcn_arena *arena, blob code, con
                               strspn(value, "0123456789")};
     else if (text_starts_with(field, ".name:"))
         kernel->name = read_name(arena, value);
+    kernel->has_fixed_workgroup |= text_starts_with(field, ".reqd_workgroup_size:");
 }
 
 static kernel_list read_assembly(gcn_arena *arena, blob code) {
@@ -93,6 +94,16 @@ static kernel_list read_assembly(gcn_arena *arena, blob code) {
 kernel_list metadata_read(gcn_arena *arena, blob code) {
     return text_starts_with(code.bytes, ELFMAG) ? metadata_read_note(arena, code)
                                                 : read_assembly(arena, code);
+}
+
+/* Both formats spell it after the triple, and end it with a byte that no id has. */
+const char *metadata_target(gcn_arena *arena, blob code) {
+    static const char triple[] = "amdgcn-amd-amdhsa--";
+    const char *id = memmem(code.bytes, code.length, triple, strlen(triple));
+    if (!id)
+        return NULL;
+    id += strlen(triple);
+    return gcn_arena_string(arena, id, strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789:+-"));
 }
 
 blob metadata_write(gcn_arena *arena, blob code, const kernel_list *kernels) {

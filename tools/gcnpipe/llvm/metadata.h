@@ -24,12 +24,15 @@ typedef struct metadata_number {
 typedef struct kernel_metadata {
     const char *name;
     metadata_number numbers[METADATA_KEYS];
+    bool has_fixed_workgroup;
 } kernel_metadata;
 
 typedef GCN_VECTOR(kernel_metadata) kernel_list;
 
 /* Code without metadata, or whose metadata is damaged, has no kernels. */
 kernel_list metadata_read(gcn_arena *arena, blob code);
+/* The target id that the code is for, or NULL. */
+const char *metadata_target(gcn_arena *arena, blob code);
 /* A copy of assembly or a relocatable object with the values that its `kernels` have now. */
 blob metadata_write(gcn_arena *arena, blob code, const kernel_list *kernels);
 

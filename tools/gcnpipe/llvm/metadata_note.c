@@ -134,6 +134,7 @@ static kernel_metadata read_kernel(unpacker *in, gcn_arena *arena, blob elf) {
                 (uint32_t)value.value, (size_t)(start - elf.bytes), (size_t)(in->at - start)};
         else if (is_string(name, ".name") && value.kind == ITEM_STRING)
             kernel.name = gcn_arena_string(arena, value.text, value.value);
+        kernel.has_fixed_workgroup |= is_string(name, ".reqd_workgroup_size");
         skip_children(in, value);
     }
     return kernel;

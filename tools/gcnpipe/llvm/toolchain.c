@@ -124,6 +124,10 @@ static const char *find_companion(const toolchain *self, tool which) {
     if (!found && llc_is_plain)
         found = program_in(arena, path_folder(arena, path_resolved(arena, self->llc)),
                            tools[which].name);
+    /* Any version links a code object. */
+    for (uint32_t version = LLVM_NEWEST; !found && which == TOOL_LINKER && version >= LLVM_OLDEST;
+         version--)
+        found = path_search(arena, versioned_name(arena, which, version));
     return found;
 }
 
