@@ -4,7 +4,6 @@
 #include "ir/function.h"
 
 #include <gcnpipe/host.h>
-#include <gcnpipe/info.h>
 
 static bool leads_to(const gcn_block *block, uint32_t successor) {
     for (uint32_t i = 0; i < block->num_successors; i++)
@@ -188,17 +187,6 @@ static gcn_status prove(proof *self) {
             if (prove_return(self, order.items[i]))
                 return GCN_FAILED;
     return prove_unused(self);
-}
-
-static const uint64_t *frame_registers(const gcn_function *fn, gcn_arena *arena) {
-    static const char *const keys[] = {"scratchRSrcReg", "stackPtrOffsetReg", "frameOffsetReg"};
-    uint64_t *units = gcn_bits_new(arena, GCN_UNIT_LIMIT);
-    for (size_t i = 0; i < GCN_COUNT_OF(keys); i++) {
-        gcn_span reg = gcn_info_reg(fn, keys[i]);
-        for (uint32_t k = 0; k < reg.count; k++)
-            gcn_bits_set(units, reg.first + k);
-    }
-    return units;
 }
 
 gcn_status gcn_check_equivalence(const gcn_function *before, gcn_function *after) {

@@ -269,15 +269,18 @@ static bool settle_merge(proof *self, goal whole, uint32_t expected_id, uint32_t
     return true;
 }
 
-static bool settle_broadcast(proof *self, goal whole, value expected, value found) {
-    whole.expected = expected.ref;
-    whole.found = found.ref;
+static bool settle_scalars(proof *self, goal whole, uint32_t expected, uint32_t found) {
     whole.lanes = OWN_LANE;
-    if (expected.segment != found.segment &&
-        !scalar_stands_still(self, whole, expected.segment, found.segment))
-        return object(self, SCALAR_MOVED_ON);
-    GCN_PUSH(self->arena, &self->goals, whole);
+    add_goal(self, whole, expected, found);
     return true;
+}
+
+static bool settle_broadcast(proof *self, goal whole, value expected, value found) {
+    goal scalars = {.expected = expected.ref, .found = found.ref};
+    if (expected.segment != found.segment &&
+        !scalar_stands_still(self, scalars, expected.segment, found.segment))
+        return object(self, SCALAR_MOVED_ON);
+    return settle_scalars(self, whole, expected.ref, found.ref);
 }
 
 static bool settle_alike(proof *self, goal whole, uint32_t expected_id, uint32_t found_id) {
@@ -317,6 +320,10 @@ static bool settle(proof *self, goal whole) {
         return object(self, LANES_LOST);
     if (expected.kind == VALUE_MERGE || found.kind == VALUE_MERGE)
         return settle_merge(self, whole, expected_id, found_id);
+    if (expected.kind == VALUE_CONSTANT && found.kind == VALUE_BROADCAST)
+        return settle_scalars(self, whole, expected_id, found.ref);
+    if (expected.kind == VALUE_BROADCAST && found.kind == VALUE_CONSTANT)
+        return settle_scalars(self, whole, expected.ref, found_id);
     if (expected.kind != found.kind)
         return object(self, OTHER_VALUE);
     return settle_alike(self, whole, expected_id, found_id);

@@ -51,14 +51,15 @@ static const char *unit_name(const inspection *self, uint32_t unit) {
     return gcn_pieces_format(self->fn, (gcn_span){unit, 1}, self->arena);
 }
 
-static bool is_named_by(const inspection *self, const char *key, uint32_t unit) {
-    return gcn_spans_overlap(gcn_info_reg(self->fn, key), (gcn_span){unit, 1});
+/* llc moves these, or drops them, when it lays out a kernel's frame. */
+static bool is_frame_register(const inspection *self, uint32_t unit) {
+    return gcn_bits_test(frame_registers(self->fn, self->arena), unit);
 }
 
 static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank, uint32_t unit) {
     uint32_t limit = self->budget->registers[bank];
-    if (unit - self->target->banks[bank].first >= limit &&
-        !is_named_by(self, "scratchRSrcReg", unit) && return_to(self, uses->first[NAMED]))
+    if (unit - self->target->banks[bank].first >= limit && !is_frame_register(self, unit) &&
+        return_to(self, uses->first[NAMED]))
         fault(self, RULE_BUDGET, unit, "uses %s, but the function's budget is %u such registers",
               unit_name(self, unit), limit);
     /* Calls and frames write reserved registers too, so only a new write tells of a fault. */

@@ -109,6 +109,17 @@ bool is_whole_wave_piece(const gcn_function *fn, uint32_t piece) {
     return false;
 }
 
+const uint64_t *frame_registers(const gcn_function *fn, gcn_arena *arena) {
+    static const char *const keys[] = {"scratchRSrcReg", "stackPtrOffsetReg", "frameOffsetReg"};
+    uint64_t *units = gcn_bits_new(arena, GCN_UNIT_LIMIT);
+    for (size_t i = 0; i < GCN_COUNT_OF(keys); i++) {
+        gcn_span reg = gcn_info_reg(fn, keys[i]);
+        for (uint32_t k = 0; k < reg.count; k++)
+            gcn_bits_set(units, reg.first + k);
+    }
+    return units;
+}
+
 bool is_wave_state(const gcn_target *target, const gcn_operand *operand) {
     gcn_span units = gcn_operand_span(operand);
     return operand->piece < GCN_UNIT_LIMIT &&

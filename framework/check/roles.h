@@ -69,6 +69,8 @@ static inline bool is_implicit_exec(const gcn_target *target, const gcn_operand 
 
 /* Whether a register steers the wave, rather than holding a value for some reader. */
 bool is_wave_state(const gcn_target *target, const gcn_operand *operand);
+/* The units of the scratch descriptor, the stack pointer and the frame pointer, as a bit set. */
+const uint64_t *frame_registers(const gcn_function *fn, gcn_arena *arena);
 /* Whether a piece has a value per lane. */
 bool is_vector_piece(const gcn_function *fn, uint32_t piece);
 /* Whether a piece is marked as whole-wave, by its register's flag or by wwmReservedRegs. */

@@ -1,0 +1,11 @@
+add_library(gcnpipe_random STATIC generate.c history.c mutate.c operands.c operations.c simulate.c)
+target_link_libraries(gcnpipe_random PUBLIC gcnpipe_test_common)
+
+foreach(program print_random test_mutants test_passes)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE gcnpipe_random)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${program} gcnpipe_passes)
+endforeach()
+add_test(NAME random/mutants COMMAND test_mutants)
+add_test(NAME random/passes COMMAND test_passes)

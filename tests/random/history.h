@@ -1,0 +1,31 @@
+/* A random function at each step through the shipped passes. */
+#ifndef GCN_TESTS_HISTORY_H
+#define GCN_TESTS_HISTORY_H
+
+#include "common/fixture.h"
+
+typedef enum step { GENERATED, SCHEDULED, SUNK, SGPRS_GIVEN, LOWERED, VGPRS_GIVEN, STEPS } step;
+
+typedef struct history {
+    uint32_t seed;
+    gcn_arena *arena;
+    gcn_module *module;
+    gcn_function *at[STEPS];
+    step done; /* the last step that succeeded and that the checker accepted */
+} history;
+
+history history_create(fixture *self, uint32_t seed);
+void history_free(history *past);
+const char *step_name(step which);
+
+/* Prints the messages kept with `fn` under a heading, and forgets all messages. */
+void complain(fixture *self, gcn_function *fn, const char *format, ...) GCN_PRINTF(3, 4);
+
+typedef struct seed_range {
+    uint32_t first, count;
+} seed_range;
+
+/* The arguments [COUNT [FIRST]] of a test program. */
+seed_range seeds_from(int argc, char **argv, uint32_t usual_count);
+
+#endif

@@ -1,0 +1,43 @@
+/* test_passes [COUNT [FIRST]]: random functions through every pass, checked and simulated. */
+#include "random/history.h"
+#include "random/simulate.h"
+
+enum { USUAL_SEEDS = 600, RUNS = 2 };
+
+static seed_range seeds;
+
+static bool is_right(fixture *self, history *past) {
+    for (step next = SCHEDULED; next <= past->done; next++)
+        if (!behave_alike(past->at[next - 1], past->at[next], RUNS)) {
+            complain(self, NULL, "seed %u: the checker accepts %s, whose result runs differently",
+                     past->seed, step_name(next));
+            return false;
+        }
+    if (past->done != VGPRS_GIVEN) {
+        complain(self, past->at[past->done + 1], "seed %u: %s fails", past->seed,
+                 step_name(past->done + 1));
+        return false;
+    }
+    if (gcn_check_equivalence(past->at[GENERATED], past->at[VGPRS_GIVEN])) {
+        complain(self, past->at[VGPRS_GIVEN], "seed %u: each step is proved, but not all at once",
+                 past->seed);
+        return false;
+    }
+    return true;
+}
+
+static void every_pass_keeps_the_meaning(void **state) {
+    uint32_t failures = 0;
+    for (uint32_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
+        history past = history_create(*state, seed);
+        failures += !is_right(*state, &past);
+        history_free(&past);
+    }
+    assert_int_equal(failures, 0);
+}
+
+int main(int argc, char **argv) {
+    seeds = seeds_from(argc, argv, USUAL_SEEDS);
+    const struct CMUnitTest tests[] = {FIXTURE_TEST(every_pass_keeps_the_meaning)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
