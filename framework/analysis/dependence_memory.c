@@ -77,6 +77,8 @@ static bool is_stack_object(const char *base) {
 static bool accesses_apart(const gcn_access *a, const gcn_access *b) {
     if (!(memories_of_space(a->space) & memories_of_space(b->space)))
         return true;
+    if (a->variable && b->variable && strcmp(a->variable, b->variable) != 0)
+        return true;
     if (a->base && b->base) {
         bool same = strcmp(a->base, b->base) == 0;
         if (same ? ranges_apart(a->offset, a->bytes, b->offset, b->bytes)

@@ -186,10 +186,18 @@ static bool reads_lanes(const trace *side, const gcn_instr *instr) {
     return false;
 }
 
+/* Whether an access could fault on a path that did not run it. */
+static bool may_fault(const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_accesses; i++)
+        if (!(instr->accesses[i]->flags & GCN_ACCESS_DEREFERENCEABLE))
+            return true;
+    return false;
+}
+
 static bool may_move(const proof *self, const node *before, const node *after, bool per_lane) {
     if (before->role != ROLE_PURE || after->role != ROLE_PURE)
         return false;
-    if (before->instr->num_accesses &&
+    if (may_fault(before->instr) &&
         !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))
         return false;
     if (!per_lane)
