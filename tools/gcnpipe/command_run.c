@@ -2,20 +2,16 @@
 #include "compile/compilation.h"
 #include "system/output.h"
 
-#include <string.h>
-
-static gcn_status check_destination(const compilation *job, const char *path) {
-    if (!path)
-        return GCN_OK;
-    const char *input = strcmp(job->input, "-") == 0 ? "/dev/stdin" : job->input;
-    bool is_input = files_are_same(path, input);
+static gcn_status check_destinations(const compilation *job) {
+    word_list inputs = {0}, outputs = {0};
+    ADD_WORDS(job->arena, &inputs, job->input, job->options->target);
     for (const char *const *file = pipeline_files(job->pipeline); *file; file++)
-        is_input |= files_are_same(path, *file);
-    if (is_input)
-        return gcn_fail(job->context, gcn_nowhere(),
-                        "the output '%s' is the same file as an input, and would overwrite it",
-                        path);
-    return output_check(job->context, job->arena, path);
+        GCN_PUSH(job->arena, &inputs, *file);
+    ADD_WORDS(job->arena, &outputs, job->output, job->options->stats, job->options->depfile);
+    for (uint32_t i = 0; i < outputs.count; i++)
+        if (output_check(job->context, job->arena, outputs.items[i], &inputs) != GCN_OK)
+            return GCN_FAILED;
+    return GCN_OK;
 }
 
 static gcn_status write_side_files(compilation *job) {
@@ -35,9 +31,7 @@ static gcn_status write_side_files(compilation *job) {
 
 /* The output comes last, so that it is new only if all else has gone well. */
 static gcn_status compile_to_output(compilation *job) {
-    if (check_destination(job, job->output) != GCN_OK ||
-        check_destination(job, job->options->stats) != GCN_OK ||
-        check_destination(job, job->options->depfile) != GCN_OK || compilation_run(job) != GCN_OK ||
+    if (check_destinations(job) != GCN_OK || compilation_run(job) != GCN_OK ||
         write_side_files(job) != GCN_OK ||
         output_write(job->context, job->output, job->product.bytes, job->product.length) != GCN_OK)
         return GCN_FAILED;

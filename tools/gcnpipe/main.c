@@ -8,7 +8,7 @@
 
 static const command *const commands[] = {
     &run_command,    &launch_command,  &occupancy_command,
-    &check_command,
+    &check_command, &report_command,
     &passes_command, &targets_command, &doctor_command,
 };
 

@@ -3,9 +3,8 @@
 
 #include "support/map.h"
 #include "support/parallel.h"
-#include "support/text.h"
+#include "llvm/documents.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 gcn_occupancy occupancy_within(const gcn_target *target, gcn_demand limits,
@@ -15,22 +14,6 @@ gcn_occupancy occupancy_within(const gcn_target *target, gcn_demand limits,
     limits.sgprs = usage->sgprs;
     limits.lds = usage->lds;
     return gcn_occupancy_of(target, &limits, false);
-}
-
-/* From `name` or `"na\6De"`. */
-static const char *unquoted(gcn_arena *arena, const char *symbol) {
-    if (*symbol != '"')
-        return symbol;
-    text_buffer name = {.arena = arena};
-    for (symbol++; *symbol && *symbol != '"'; symbol++) {
-        if (*symbol != '\\' || !symbol[1] || !symbol[2]) {
-            text_add_char(&name, *symbol);
-            continue;
-        }
-        text_add_char(&name, (char)strtoul((char[]){symbol[1], symbol[2], 0}, NULL, 16));
-        symbol += 2;
-    }
-    return text_string(&name);
 }
 
 typedef struct builder {
@@ -45,7 +28,7 @@ static uint32_t callee_of(const builder *self, const gcn_instr *instr) {
         const gcn_operand *operand = &instr->operands[i];
         if (operand->kind != GCN_OPERAND_TEXT || operand->text[0] != '@')
             continue;
-        const char *name = unquoted(self->arena, operand->text + 1);
+        const char *name = ir_unquoted(self->arena, operand->text + 1);
         const call_node *node = name_map_get(&self->by_name, name, strlen(name));
         return node ? node->index : GCN_NONE;
     }

@@ -23,22 +23,14 @@ static bool restore_spill_counts(kernel_metadata *kernel, gcn_function *fn, cut 
 }
 
 static void note_emitted(const compilation *self, outcome *record, const kernel_metadata *kernel) {
-    const metadata_number *numbers = kernel->numbers;
     record->is_emitted = true;
-    record->emitted =
-        (gcn_usage){.vgprs = numbers[METADATA_VECTORS].value - numbers[METADATA_AGPRS].value,
-                    .agprs = numbers[METADATA_AGPRS].value,
-                    .sgprs = numbers[METADATA_SGPRS].value,
-                    .vgpr_spills = numbers[METADATA_VGPR_SPILLS].value,
-                    .sgpr_spills = numbers[METADATA_SGPR_SPILLS].value,
-                    .scratch = numbers[METADATA_SCRATCH].value,
-                    .lds = numbers[METADATA_LDS].value};
+    record->emitted = metadata_usage(kernel);
     /* Beside AGPRs, the metadata rounds the VGPRs up. */
     const call_node *side = record->fallback ? record->baseline : record->ours;
     if (side && record->emitted.agprs)
         record->emitted.vgprs = side->usage.vgprs;
     if (!record->limits.workgroup.max)
-        record->limits.workgroup = (gcn_range){1, numbers[METADATA_MAX_WORKGROUP].value};
+        record->limits.workgroup = (gcn_range){1, kernel->numbers[METADATA_MAX_WORKGROUP].value};
     record->emitted.occupancy = occupancy_within(self->target, record->limits, &record->emitted);
 }
 

@@ -22,10 +22,11 @@ typedef enum file_kind {
 file_kind file_kind_of(const char *path);
 
 typedef struct compile_hooks {
-    void (*before_stage)(stage_kind stage, gcn_module *module, void *data);
+    /* `is_new` unless the module is as the stage before has left it. */
+    void (*before_stage)(stage_kind stage, gcn_module *module, bool is_new, void *data);
     /* After each pass whose result is kept, in order for one function, on any thread. */
     void (*after_pass)(gcn_function *fn, uint32_t index, const char *pass, void *data);
-    void (*after_stage)(stage_kind stage, gcn_module *module, void *data);
+    void (*after_stage)(gcn_module *module, void *data);
     void *data;
 } compile_hooks;
 

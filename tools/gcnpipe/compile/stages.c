@@ -100,15 +100,16 @@ static gcn_status run_passes(compilation *self, stage_kind stage, uint32_t extra
 
 static gcn_status run_stage(compilation *self, stage_kind stage, uint32_t extra_state) {
     const compile_hooks *hooks = &self->options->hooks;
+    const bool is_new = !self->ours.module || !memchr(self->runs, true, stage * sizeof(bool));
     if (program_load(self, &self->ours) != GCN_OK || save_stage(self, stage, "in") != GCN_OK)
         return GCN_FAILED;
     if (hooks->before_stage)
-        hooks->before_stage(stage, self->ours.module, hooks->data);
+        hooks->before_stage(stage, self->ours.module, is_new, hooks->data);
     self->ours.file.path = NULL;
     if (run_passes(self, stage, extra_state) != GCN_OK)
         return GCN_FAILED;
     if (hooks->after_stage)
-        hooks->after_stage(stage, self->ours.module, hooks->data);
+        hooks->after_stage(self->ours.module, hooks->data);
     return save_stage(self, stage, "out");
 }
 

@@ -131,3 +131,20 @@ void document_print_stub(document function, FILE *stream) {
     document_print(find_line(function, "name:"), stream);
     fputs("tracksRegLiveness: true\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n", stream);
 }
+
+const char *ir_unquoted(gcn_arena *arena, const char *text) {
+    if (*text != '"')
+        return text;
+    text_buffer plain = {.arena = arena};
+    for (text++; *text && *text != '"'; text++) {
+        char character = *text;
+        if (text_starts_with(text, "\\\\")) {
+            text++;
+        } else if (*text == '\\' && text[1] && text[2]) {
+            character = (char)strtoul((char[]){text[1], text[2], 0}, NULL, 16);
+            text += 2;
+        }
+        text_add_char(&plain, character);
+    }
+    return text_string(&plain);
+}

@@ -28,4 +28,7 @@ void document_print_late(document function, FILE *stream);
 /* An empty function of the same name, which llc takes at any cut. */
 void document_print_stub(document function, FILE *stream);
 
+/* From `name`, or from `"na\6De"` and whatever follows it. */
+const char *ir_unquoted(gcn_arena *arena, const char *text);
+
 #endif

@@ -96,6 +96,18 @@ kernel_list metadata_read(gcn_arena *arena, blob code) {
                                                 : read_assembly(arena, code);
 }
 
+gcn_usage metadata_usage(const kernel_metadata *kernel) {
+    const metadata_number *numbers = kernel->numbers;
+    const uint32_t vectors = numbers[METADATA_VECTORS].value, agprs = numbers[METADATA_AGPRS].value;
+    return (gcn_usage){.vgprs = vectors > agprs ? vectors - agprs : 0,
+                       .agprs = agprs,
+                       .sgprs = numbers[METADATA_SGPRS].value,
+                       .vgpr_spills = numbers[METADATA_VGPR_SPILLS].value,
+                       .sgpr_spills = numbers[METADATA_SGPR_SPILLS].value,
+                       .scratch = numbers[METADATA_SCRATCH].value,
+                       .lds = numbers[METADATA_LDS].value};
+}
+
 /* Both formats spell it after the triple, and end it with a byte that no id has. */
 const char *metadata_target(gcn_arena *arena, blob code) {
     static const char triple[] = "amdgcn-amd-amdhsa--";

@@ -4,6 +4,8 @@
 
 #include "system/files.h"
 
+#include <gcnpipe/analysis.h>
+
 typedef enum metadata_key {
     METADATA_VECTORS, /* VGPRs and AGPRs together */
     METADATA_AGPRS,
@@ -31,6 +33,8 @@ typedef GCN_VECTOR(kernel_metadata) kernel_list;
 
 /* Code without metadata, or whose metadata is damaged, has no kernels. */
 kernel_list metadata_read(gcn_arena *arena, blob code);
+/* All but the occupancy and the instructions. Beside AGPRs, the VGPRs are rounded up. */
+gcn_usage metadata_usage(const kernel_metadata *kernel);
 /* The target id that the code is for, or NULL. */
 const char *metadata_target(gcn_arena *arena, blob code);
 /* A copy of assembly or a relocatable object with the values that its `kernels` have now. */

@@ -38,9 +38,13 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
-bool file_is_program(const char *path) {
+bool file_is_regular(const char *path) {
     struct stat file;
-    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+bool file_is_program(const char *path) {
+    return file_is_regular(path) && access(path, X_OK) == 0;
 }
 
 bool files_are_same(const char *a, const char *b) {

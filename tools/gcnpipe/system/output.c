@@ -47,11 +47,17 @@ gcn_status output_open(output_file *out, gcn_context *context, gcn_arena *arena,
     return out->stream ? GCN_OK : cannot_write(out);
 }
 
-gcn_status output_check(gcn_context *context, gcn_arena *arena, const char *name) {
+gcn_status output_check(gcn_context *context, gcn_arena *arena, const char *name,
+                        const word_list *inputs) {
     output_file file = {.context = context, .name = name};
     struct stat old;
     if (strcmp(name, "-") == 0)
         return GCN_OK;
+    for (uint32_t i = 0; i < inputs->count; i++)
+        if (files_are_same(name, strcmp(inputs->items[i], "-") ? inputs->items[i] : "/dev/stdin"))
+            return gcn_fail(context, gcn_nowhere(),
+                            "the output '%s' is the same file as an input, and would overwrite it",
+                            name);
     if (stat(name, &old) != 0)
         return access(path_folder(arena, name), W_OK) == 0 ? GCN_OK : cannot_write(&file);
     errno = EISDIR;

@@ -2,6 +2,8 @@
 #ifndef GCN_CLI_OUTPUT_H
 #define GCN_CLI_OUTPUT_H
 
+#include "system/words.h"
+
 #include <gcnpipe/diagnostic.h>
 
 #include <stdio.h>
@@ -21,8 +23,10 @@ gcn_status output_commit(output_file *file);
 /* Leaves the old file as it was. Does nothing to one that is all zeroes or already closed. */
 void output_discard(output_file *file);
 
-/* Fails if output_open surely would, so that no work is wasted. */
-gcn_status output_check(gcn_context *context, gcn_arena *arena, const char *name);
+/* Fails if output_open surely would, so that no work is wasted, or if the file is one of `inputs`.
+ */
+gcn_status output_check(gcn_context *context, gcn_arena *arena, const char *name,
+                        const word_list *inputs);
 
 /* Opens, writes and commits. */
 gcn_status output_write(gcn_context *context, const char *name, const void *bytes, size_t length);

@@ -1,0 +1,73 @@
+/* The table of all functions, and the pairing of two reports' functions for it. */
+#include "report/findings.h"
+
+#include <string.h>
+
+static const char *sole_target(const report *self) {
+    const char *name = self->functions.count ? self->functions.items[0]->target->name : "";
+    for (uint32_t i = 0; i < self->functions.count; i++)
+        if (strcmp(self->functions.items[i]->target->name, name) != 0)
+            return NULL;
+    return name;
+}
+
+static const char *label_of(gcn_arena *arena, const function_report *function, bool with_target) {
+    const char *name = demangle(arena, function->name);
+    return with_target ? gcn_arena_format(arena, "%s  %s", function->target->name, name) : name;
+}
+
+/* Functions of one name, as two files of a program may have, pair off in their order. */
+static const char *key_of(gcn_arena *arena, name_map *taken, const function_report *function,
+                          bool with_target) {
+    const char *key =
+        gcn_arena_format(arena, "%s %s", with_target ? function->target->name : "", function->name);
+    const char *last = name_map_get(taken, key, strlen(key));
+    const char *unique = last ? gcn_arena_format(arena, "%s\n", last) : key;
+    name_map_put(taken, arena, key, strlen(key), unique);
+    return unique;
+}
+
+static void compare_rows(gcn_arena *arena, usage_rows *rows, const report *self,
+                         const report *before, bool with_target) {
+    name_map by_key = {0}, our_keys = {0}, their_keys = {0};
+    bool *is_paired = GCN_NEW(arena, bool, before->functions.count);
+    for (uint32_t i = 0; i < before->functions.count; i++) {
+        const char *key = key_of(arena, &their_keys, before->functions.items[i], with_target);
+        name_map_put(&by_key, arena, key, strlen(key), &is_paired[i]);
+    }
+    for (uint32_t i = 0; i < self->functions.count; i++) {
+        const char *key = key_of(arena, &our_keys, self->functions.items[i], with_target);
+        bool *partner = name_map_get(&by_key, key, strlen(key));
+        if (partner) {
+            *partner = true;
+            rows->items[i].before = &before->functions.items[partner - is_paired]->usage;
+        } else {
+            rows->items[i].note = gcn_arena_format(arena, "%s (new)", rows->items[i].note);
+        }
+    }
+    for (uint32_t i = 0; i < before->functions.count; i++) {
+        const function_report *old = before->functions.items[i];
+        if (!is_paired[i])
+            GCN_PUSH(arena, rows,
+                     (usage_row){label_of(arena, old, with_target), &old->usage, NULL, "(gone)"});
+    }
+}
+
+table findings_overview(gcn_arena *arena, const report *self, const report *before) {
+    const char *target = sole_target(self);
+    const char *old_target = before ? sole_target(before) : target;
+    const bool with_target = !target || !old_target;
+    usage_rows rows = {0};
+    for (uint32_t i = 0; i < self->functions.count; i++) {
+        const function_report *function = self->functions.items[i];
+        GCN_PUSH(arena, &rows,
+                 (usage_row){label_of(arena, function, with_target), &function->usage, NULL,
+                             gcn_limit_name(function->usage.occupancy.limited_by)});
+    }
+    if (before)
+        compare_rows(arena, &rows, self, before, with_target);
+    const char *title = with_target ? "" : target;
+    if (!with_target && strcmp(target, old_target) != 0)
+        title = gcn_arena_format(arena, "%s -> %s", old_target, target);
+    return table_of_usage(arena, title, "limited by", &rows);
+}

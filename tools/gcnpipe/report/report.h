@@ -1,0 +1,101 @@
+/* What `gcnpipe report` knows of an input. It holds nothing of the IR, which comes and goes. */
+#ifndef GCN_CLI_REPORT_H
+#define GCN_CLI_REPORT_H
+
+#include "compile/options.h"
+#include "report/debug_info.h"
+
+/* VGPRs and AGPRs count together, as they share a file. */
+typedef enum register_kind { VECTORS, SCALARS, REGISTER_KINDS } register_kind;
+
+/* What the innermost loop around a peak does with a value. */
+typedef enum loop_role { LOOP_IGNORES, LOOP_READS, LOOP_WRITES } loop_role;
+
+/* Live pieces that have one origin and purpose. */
+typedef struct live_value {
+    uint32_t registers;
+    const char *what; /* a variable, a kind such as "addresses", or an opcode */
+    bool is_variable;
+    place set, used; /* the nearest before the peak, and after it */
+    loop_role role;
+} live_value;
+
+typedef struct peak {
+    uint32_t registers; /* 0 if there is none */
+    place where, loop;
+    GCN_VECTOR(live_value) values; /* largest first */
+} peak;
+
+typedef struct spill_site {
+    place loop;     /* no_place: outside loops */
+    uint32_t depth; /* of the loop */
+    uint32_t stored[REGISTER_KINDS], reloaded[REGISTER_KINDS]; /* dwords */
+} spill_site;
+
+typedef struct listed_line {
+    const char *text;
+    place where;
+    uint32_t live[REGISTER_KINDS];
+    uint32_t loop_depth;
+    bool is_label, is_spill;
+} listed_line;
+
+/* A function at one point of its way. */
+typedef struct listing {
+    const char *title;
+    gcn_usage usage;
+    double cycles;
+    GCN_VECTOR(listed_line) lines;
+    uint32_t peak_line;
+} listing;
+
+typedef struct function_report {
+    gcn_arena *arena; /* its own, as functions are examined on several threads */
+    const char *name;
+    const gcn_target *target;
+    bool is_kernel;
+    gcn_usage usage;   /* callees included */
+    gcn_demand limits; /* the work-group size and the attribute */
+
+    /* The rest is empty for finished code. */
+    uint32_t own_vectors;      /* without callees */
+    uint32_t budget;           /* in vector registers */
+    const char *budget_source; /* the attribute, with its value; NULL for the default */
+    const gcn_usage *llc;      /* what llc alone gives, or NULL */
+    bool fallback;
+    peak peaks[REGISTER_KINDS];
+    GCN_VECTOR(spill_site) spills; /* deepest first */
+    word_list remarks;
+    GCN_VECTOR(listing) listings; /* only for a page */
+} function_report;
+
+typedef struct report {
+    gcn_arena *arena;
+    gcn_context *context; /* holds the targets, and serves no other report */
+    const compile_options *options;
+    GCN_VECTOR(function_report *) functions;
+} report;
+
+/* gather.c */
+
+exit_status report_gather(report *self, const cli *caller);
+/* Returns NULL if --kernel leaves the function out. */
+function_report *report_add_function(report *self, const char *name, const gcn_target *target);
+
+/* finished.c */
+
+gcn_status report_read_finished(report *self);
+
+/* examine.c: each notes what the function shows now */
+
+void examine_peaks(function_report *out, gcn_function *fn);
+void examine_result(function_report *out, gcn_function *fn);
+void examine_listing(function_report *out, gcn_function *fn, const char *title);
+
+/* The printers. `before` is the report to compare with, or NULL. */
+
+void report_print_text(const report *self, const report *before, FILE *stream);
+void report_print_json(const report *self, const report *before, FILE *stream);
+void report_print_page(const report *self, const report *before, FILE *stream);
+
+#endif
