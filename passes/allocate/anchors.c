@@ -1,0 +1,91 @@
+/* Finds the gaps on either side of each loop, and those after a terminator's result. */
+#include "anchors.h"
+
+#include "util.h"
+
+enum { BLOCKS_TO_SEARCH = 4 };
+
+static uint32_t first_movable(const layout *code, const layout_block *block) {
+    for (uint32_t n = block->entry + 1; n <= block->exit; n++)
+        if (code->nodes[n].movable)
+            return n;
+    return GCN_NONE;
+}
+
+static void add_exit(anchor_finder *self, loop_gates *gates, const layout_block *block) {
+    const uint32_t depth = block->depth;
+    for (uint32_t i = 0; i < BLOCKS_TO_SEARCH && block->depth <= depth; i++) {
+        uint32_t gap = first_movable(self->code, block);
+        if (gap != GCN_NONE)
+            GCN_PUSH(self->arena, &gates->exits, gap);
+        if (gap != GCN_NONE || !block->successors.count)
+            return;
+        block = &self->code->blocks[block->successors.items[0]];
+    }
+}
+
+static void add_exits(anchor_finder *self, const layout_block *block) {
+    const layout_loop *loops = self->code->loops;
+    for (uint32_t i = 0; i < block->successors.count; i++) {
+        uint32_t to = block->successors.items[i];
+        for (uint32_t l = block->loop; l != GCN_NONE && (to < loops[l].first || to > loops[l].last);
+             l = loops[l].parent)
+            add_exit(self, &self->gates[l], &self->code->blocks[to]);
+    }
+}
+
+anchor_finder anchors_prepare(const layout *code, const ranges *live, gcn_arena *arena) {
+    anchor_finder self = {code, live, arena, .gates = GCN_NEW(arena, loop_gates, code->num_loops)};
+    for (uint32_t l = 0; l < code->num_loops; l++) {
+        uint32_t preheader = code->loops[l].preheader;
+        uint32_t gap = preheader == GCN_NONE ? 0 : code->nodes[code->blocks[preheader].exit].gap;
+        self.gates[l].entry = code->nodes[gap].movable ? gap : GCN_NONE;
+    }
+    for (uint32_t i = 0; i < code->num_blocks; i++)
+        add_exits(&self, &code->blocks[i]);
+    return self;
+}
+
+static void add_loop_anchors(anchor_finder *self, uint32_t loop, uint32_t variable, bool writes) {
+    for (; loop != GCN_NONE; loop = self->code->loops[loop].parent) {
+        loop_gates *gates = &self->gates[loop];
+        if ((writes ? gates->written_by : gates->touched_by) == variable)
+            return;
+        if (gates->entry != GCN_NONE)
+            GCN_PUSH(self->arena, &self->found, (anchor){gates->entry, false});
+        for (uint32_t i = 0; i < gates->exits.count; i++)
+            GCN_PUSH(self->arena, &self->found, (anchor){gates->exits.items[i], writes});
+        gates->touched_by = variable;
+        if (writes)
+            gates->written_by = variable;
+    }
+}
+
+/* No store can follow a terminator in its own block. */
+static void add_successor_anchors(anchor_finder *self, const layout_block *block) {
+    for (uint32_t i = 0; i < block->successors.count; i++) {
+        uint32_t gap = first_movable(self->code, &self->code->blocks[block->successors.items[i]]);
+        if (gap != GCN_NONE)
+            GCN_PUSH(self->arena, &self->found, (anchor){gap, true});
+    }
+}
+
+static int by_gap(const void *left, const void *right) {
+    const anchor *a = left, *b = right;
+    return a->gap != b->gap ? COMPARE(a->gap, b->gap) : COMPARE(b->saves, a->saves);
+}
+
+void anchors_find(anchor_finder *self, uint32_t variable) {
+    const ranges *live = self->live;
+    self->found.count = 0;
+    for (uint32_t i = live->first_touch[variable]; i < live->first_touch[variable + 1]; i++) {
+        const touch *at = sorted_touch(live, i);
+        const layout_block *block = block_at(self->code, at->position);
+        if (live->segment_of[live->sorted[i]] == GCN_NONE)
+            continue;
+        add_loop_anchors(self, block->loop, variable, at->flags & TOUCH_WRITE);
+        if ((at->flags & TOUCH_WRITE) && gap_after(self->code, at->position / 2) == GCN_NONE)
+            add_successor_anchors(self, block);
+    }
+    SORT(&self->found, by_gap);
+}

@@ -1,0 +1,87 @@
+/* Shares the file among VGPRs, AGPRs in use and AGPRs for spills. */
+#include "ladder.h"
+
+#include "util.h"
+
+enum { DESCRIPTOR = 4 }; /* SGPRs, and their alignment */
+
+static void survey_instr(ladder *self, const gcn_instr *instr, gcn_span descriptor) {
+    const gcn_target *target = self->budget->target;
+    for (const gcn_operand *at = instr->operands; at < instr->operands + instr->num_operands; at++) {
+        if (at->kind == GCN_OPERAND_REGMASK) {
+            register_file file = {.units = target->banks[GCN_AGPR]};
+            self->agprs = regset_and(self->agprs, file_select(&file, at->regmask->preserved));
+        }
+        if (!at->count || at->vreg != GCN_NONE)
+            continue;
+        gcn_bank bank = gcn_unit_bank(target, at->piece);
+        if (self->moves_descriptor && at->piece == descriptor.first)
+            self->has_frame = true;
+        else if (bank != GCN_SPECIAL && !(bank == GCN_SGPR && gcn_bits_test(self->budget->reserved, at->piece)))
+            self->named[bank] =
+                max_of(self->named[bank], at->piece + at->count - target->banks[bank].first);
+    }
+}
+
+ladder ladder_of(const listing *code) {
+    gcn_function *fn = code->fn;
+    ladder self = {.code = code, .budget = gcn_budget_of(fn)};
+    self.waves = self.budget->waves;
+    self.moves_descriptor = gcn_function_is_entry(fn) && !code->calls.count;
+    for (uint32_t i = 0; i < gcn_function_num_frame_objects(fn); i++)
+        self.has_frame |= !(gcn_function_frame_object(fn, i)->flags &
+                            (GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL));
+    if (code->file.family == FAMILY_VECTOR)
+        self.agprs = file_of(fn, FAMILY_ACCUMULATOR).available;
+
+    gcn_span descriptor = gcn_info_reg(fn, "scratchRSrcReg");
+    for (const node *at = code->layout.nodes; at < code->layout.nodes + code->layout.num_nodes; at++)
+        for (uint32_t i = 0; i < at->num_instrs; i++)
+            survey_instr(&self, at->instrs[i], descriptor);
+    for (uint32_t reg = 0; reg < min_of(self.named[GCN_AGPR], MAX_REGISTERS); reg++)
+        regset_remove(&self.agprs, reg);
+    if (code->file.family == FAMILY_VECTOR)
+        self.waves.max = min_of(self.waves.max, ladder_scalar_waves(&self, self.has_frame));
+    self.waves.min = min_of(self.waves.min, self.waves.max);
+    return self;
+}
+
+uint32_t ladder_scalar_waves(const ladder *self, bool with_scratch) {
+    uint32_t count = self->named[GCN_SGPR];
+    if (with_scratch && self->moves_descriptor)
+        count = (count + DESCRIPTOR - 1) / DESCRIPTOR * DESCRIPTOR + DESCRIPTOR;
+    return gcn_waves_by_sgprs(self->budget->target, count + self->budget->extra_sgprs);
+}
+
+static uint32_t scalar_limit(const ladder *self, uint32_t waves, bool with_scratch) {
+    const gcn_budget *budget = self->budget;
+    uint32_t most = budget->registers[GCN_SGPR];
+    if (waves <= gcn_waves_by_sgprs(budget->target, most + budget->extra_sgprs))
+        return most;
+    uint32_t limit = gcn_sgprs_for_waves(budget->target, waves) - budget->extra_sgprs;
+    if ((with_scratch || self->has_frame) && self->moves_descriptor)
+        limit = limit / DESCRIPTOR * DESCRIPTOR - DESCRIPTOR;
+    return limit;
+}
+
+allowance ladder_rung(const ladder *self, uint32_t waves, bool with_scratch) {
+    const gcn_target *target = self->budget->target;
+    const register_file *file = &self->code->file;
+    allowance rung = {.waves = waves};
+    if (file->family == FAMILY_SCALAR) {
+        rung.usable = file_below(file, scalar_limit(self, waves, with_scratch));
+        rung.is_final = regset_empty(regset_minus(file->available, rung.usable));
+        return rung;
+    }
+    rung.is_final = waves <= self->waves.min;
+    uint32_t vectors = gcn_vectors_for_waves(target, waves);
+    uint32_t limit = self->budget->registers[GCN_VGPR];
+    while (limit && gcn_vector_count(target, limit, self->named[GCN_AGPR]) > vectors)
+        limit--;
+    rung.usable = file_below(file, limit);
+    REGSET_EACH (reg, &self->agprs) {
+        if (gcn_vector_count(target, limit, reg + 1) <= vectors)
+            regset_add(&rung.agprs, reg);
+    }
+    return rung;
+}

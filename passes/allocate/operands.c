@@ -1,0 +1,156 @@
+/* Also sets the flags that LLVM's later passes read: `killed`, `dead`, `undef` and `renamable`. */
+#include "operands.h"
+
+#include "util.h"
+
+renamer renamer_for(const colouring *colours, gcn_arena *arena) {
+    uint32_t count = colours->code->num_variables;
+    return (renamer){colours, GCN_NEW(arena, place, count), GCN_NEW(arena, place, count), .node = 0};
+}
+
+void renamer_enter(renamer *self, uint32_t n) {
+    const colouring *colours = self->colours;
+    const ranges *live = colours->ranges;
+    uint32_t i = self->first_touch = self->end_touch;
+    for (; i < live->num_touches && live->touches[i].position / 2 <= n; i++) {
+        const touch *at = &live->touches[i];
+        if ((at->flags & (TOUCH_INSERTED | TOUCH_DISCARD)) || colours->span_of[i] == GCN_NONE)
+            continue;
+        uint32_t reg = span_register(colours, &colours->spans.items[colours->span_of[i]]);
+        place *places = at->flags & TOUCH_READ ? self->read : self->written;
+        places[at->variable] = (place){n, (uint16_t)reg, live->is_last[i]};
+    }
+    self->node = n;
+    self->end_touch = i;
+}
+
+const place *renamer_find(const renamer *self, uint32_t variable, bool written) {
+    const place *found = &(written ? self->written : self->read)[variable];
+    return found->node == self->node ? found : NULL;
+}
+
+/* The operand's first register, or GCN_NONE if none of its pieces has a value. */
+static uint32_t locate(const renamer *self, const gcn_operand *operand, bool *all_last) {
+    uint32_t variable = listing_variable(self->colours->code, operand), reg = GCN_NONE;
+    bool written = operand->flags & (GCN_REG_DEF | GCN_REG_INTERNAL);
+    *all_last = true;
+    for (uint32_t i = 0; i < operand->count; i++) {
+        const place *piece = renamer_find(self, variable + i, written);
+        *all_last = *all_last && piece && piece->is_last;
+        if (piece)
+            reg = piece->reg - i;
+    }
+    return reg;
+}
+
+static void assign(const listing *code, gcn_operand *operand, uint32_t reg, uint16_t flags) {
+    operand->piece = file_unit(&code->file, reg);
+    operand->vreg = GCN_NONE;
+    operand->flags = flags & ~GCN_REG_TYPED;
+    if (code->file.family != FAMILY_WHOLE_WAVE)
+        operand->flags |= GCN_REG_RENAMABLE;
+}
+
+static bool overlaps_early_result(const gcn_instr *instr, gcn_span units) {
+    for (uint32_t i = 0; i < instr->num_operands; i++)
+        if ((instr->operands[i].flags & GCN_REG_EARLY_CLOBBER) &&
+            gcn_spans_overlap(gcn_operand_span(&instr->operands[i]), units))
+            return true;
+    return false;
+}
+
+/* An undefined input may name any register of its class. */
+static uint32_t any_register(const colouring *colours, const gcn_instr *instr,
+                             const gcn_operand *operand) {
+    const listing *code = colours->code;
+    if (operand->tied != GCN_NONE)
+        return file_register(&code->file, instr->operands[operand->tied].piece);
+    const gcn_vreg *vreg = gcn_function_vreg(code->fn, operand->vreg);
+    regset starts = rule_starts(&code->rules, vreg->reg_class, operand->piece - vreg->piece,
+                                operand->count, code->file.available);
+    REGSET_EACH (reg, &starts) {
+        if (!overlaps_early_result(instr, (gcn_span){file_unit(&code->file, reg), operand->count}))
+            return reg;
+    }
+    return min_of(regset_next(&starts, 0), code->file.units.count - operand->count);
+}
+
+static uint16_t flags_for(const renamer *self, const gcn_operand *operand, bool all_last) {
+    bool in_bundle = self->colours->code->layout.nodes[self->node].num_instrs > 1;
+    uint16_t flags = operand->flags & ~(GCN_REG_KILLED | GCN_REG_DEAD);
+    if (flags & GCN_REG_DEF)
+        return (flags & ~GCN_REG_UNDEF) | (all_last && !in_bundle ? GCN_REG_DEAD : 0);
+    return flags | (all_last && !in_bundle && !(flags & GCN_REG_UNDEF) ? GCN_REG_KILLED : 0);
+}
+
+/* Results come first, since an undefined input may be tied to one or must avoid it. */
+const gcn_instr *rename_instr(const renamer *self, const gcn_instr *instr) {
+    const listing *code = self->colours->code;
+    gcn_instr *revised = NULL;
+    bool has_undefined = false;
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (listing_variable(code, operand) == GCN_NONE)
+            continue;
+        revised = revised ? revised : gcn_instr_revise(code->fn, instr);
+        bool all_last = false;
+        bool follows_tie = operand->tied != GCN_NONE && !(operand->flags & GCN_REG_DEF) &&
+                           (operand->flags & GCN_REG_UNDEF);
+        uint32_t reg = follows_tie ? GCN_NONE : locate(self, operand, &all_last);
+        if (reg != GCN_NONE)
+            assign(code, &revised->operands[i], reg, flags_for(self, operand, all_last));
+        has_undefined |= reg == GCN_NONE;
+    }
+    for (uint32_t i = 0; has_undefined && i < instr->num_operands; i++) {
+        gcn_operand *operand = &revised->operands[i];
+        if (listing_variable(code, operand) != GCN_NONE)
+            assign(code, operand, any_register(self->colours, revised, operand),
+                   flags_for(self, operand, false) | GCN_REG_UNDEF);
+    }
+    return revised ? revised : instr;
+}
+
+static uint32_t register_at(const colouring *colours, uint32_t variable, uint32_t position) {
+    const segment *range = ranges_find(colours->ranges, variable, position);
+    if (!range)
+        return GCN_NONE;
+    const span *part = &colours->spans.items[range - colours->ranges->segments.items];
+    while (position >= part->end)
+        part = &colours->spans.items[part->after];
+    return span_register(colours, part);
+}
+
+/* GCN_NONE unless the pieces are live, and form a register that LLVM has a name for. */
+static uint32_t debug_register(const colouring *colours, const gcn_operand *operand, uint32_t n) {
+    const listing *code = colours->code;
+    uint32_t variable = listing_variable(code, operand);
+    if (variable == GCN_NONE)
+        return GCN_NONE;
+    uint32_t reg = register_at(colours, variable, write_position(n));
+    for (uint32_t i = 1; i < operand->count && reg != GCN_NONE; i++)
+        if (register_at(colours, variable + i, write_position(n)) != reg + i)
+            return GCN_NONE;
+    const gcn_class *whole =
+        gcn_class_for(code->rules.target, GCN_BANK_BIT(code->file.bank), operand->count);
+    return reg != GCN_NONE && whole && gcn_bits_test(whole->starts, file_unit(&code->file, reg))
+               ? reg
+               : GCN_NONE;
+}
+
+const gcn_instr *rename_debug(const renamer *self, const gcn_instr *instr, uint32_t n) {
+    const listing *code = self->colours->code;
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        gcn_operand operand = instr->operands[i];
+        if (!operand.count || operand.vreg == GCN_NONE ||
+            code->families[operand.vreg] != code->file.family)
+            continue;
+        uint32_t reg = debug_register(self->colours, &operand, n);
+        gcn_span units = {0};
+        if (reg != GCN_NONE)
+            units = (gcn_span){file_unit(&code->file, reg), operand.count};
+        gcn_instr *revised = gcn_instr_revise(code->fn, instr);
+        revised->operands[i] = gcn_operand_reg(code->fn, units, operand.flags & GCN_REG_DEBUG);
+        instr = revised;
+    }
+    return instr;
+}

@@ -1,0 +1,128 @@
+/* Goes through the nodes in order, adding patches and dropping what has become idle. */
+#include "rewrite.h"
+
+#include "emit.h"
+#include "operands.h"
+
+typedef struct rewriter {
+    const listing *code;
+    const allocation *result;
+    emitter emitter;
+    renamer renamer;
+    uint32_t next_patch;
+    gcn_instr_vector out;
+    move_vector parallel, ordered;
+} rewriter;
+
+static void put(rewriter *self, const gcn_instr *instr) {
+    GCN_PUSH(self->result->arena, &self->out, instr);
+}
+
+/* A copy within the bank that has no purpose but to move its value. */
+static bool is_plain_copy(const rewriter *self, const gcn_instr *copy) {
+    const register_file *file = &self->code->file;
+    if (copy->opcode != self->emitter.copy || copy->num_operands < 2)
+        return false;
+    for (uint32_t i = 0; i < copy->num_operands; i++) {
+        const gcn_operand *operand = &copy->operands[i];
+        bool fits = i < 2 ? operand->count == copy->operands[0].count &&
+                                file_register(file, operand->piece) != GCN_NONE &&
+                                !(operand->flags & (GCN_REG_LO16 | GCN_REG_HI16))
+                          : !(operand->flags & GCN_REG_DEF) &&
+                                operand->piece == self->code->rules.target->exec.first;
+        if (!fits)
+            return false;
+    }
+    return true;
+}
+
+static const place *piece_of(const rewriter *self, const gcn_operand *operand, uint32_t piece) {
+    return renamer_find(&self->renamer, listing_variable(self->code, operand) + piece,
+                        operand->flags & GCN_REG_DEF);
+}
+
+/* Moves only the pieces that have a value, are read later and are not in place. */
+static void put_copy(rewriter *self, const gcn_instr *original, const gcn_instr *copy) {
+    const gcn_operand *result = &original->operands[0], *source = &original->operands[1];
+    uint32_t to = file_register(&self->code->file, copy->operands[0].piece);
+    uint32_t from = file_register(&self->code->file, copy->operands[1].piece);
+    regset undefined = {{0}};
+    self->parallel.count = self->ordered.count = 0;
+    for (uint32_t i = 0; i < result->count; i++) {
+        if (result->vreg != GCN_NONE && piece_of(self, result, i)->is_last)
+            continue;
+        if (source->vreg != GCN_NONE ? !piece_of(self, source, i) : !gcn_operand_reads(source))
+            regset_add(&undefined, to + i);
+        else if (to != from)
+            GCN_PUSH(self->result->arena, &self->parallel,
+                     (move){(uint16_t)(to + i), (uint16_t)(from + i), 1});
+    }
+    if (self->parallel.count == result->count)
+        put(self, copy);
+    else if (self->parallel.count)
+        moves_order(&self->parallel, GCN_NONE, &self->ordered, self->result->arena);
+    for (uint32_t i = 0; i < self->ordered.count; i++)
+        put(self, emit_move(&self->emitter, self->ordered.items[i]));
+    REGSET_EACH (reg, &undefined) {
+        put(self, emit_undefined(&self->emitter, reg));
+    }
+}
+
+/* A piece that is undefined on this path may still be moved or stored, and LLVM's verifier wants
+ * a definition for that. */
+static void define_discarded(rewriter *self) {
+    const colouring *colours = &self->result->colours;
+    for (uint32_t i = self->renamer.first_touch; i < self->renamer.end_touch; i++)
+        if ((colours->ranges->touches[i].flags & TOUCH_DISCARD) && colours->span_of[i] != GCN_NONE)
+            put(self, emit_undefined(&self->emitter,
+                                     span_register(colours, &colours->spans.items[colours->span_of[i]])));
+}
+
+static void put_node(rewriter *self, uint32_t n) {
+    const node *at = &self->code->layout.nodes[n];
+    renamer_enter(&self->renamer, n);
+    for (uint32_t i = 0; i < at->num_instrs; i++) {
+        const gcn_instr *original = at->instrs[i];
+        if (original->opcode->flags & GCN_OP_DEBUG) {
+            put(self, rename_debug(&self->renamer, original, n));
+            continue;
+        }
+        const gcn_instr *renamed = rename_instr(&self->renamer, original);
+        bool may_change = renamed != original && at->num_instrs == 1;
+        if (may_change && is_plain_copy(self, renamed))
+            put_copy(self, original, renamed);
+        else if (!may_change || !makes_constant(self->code, renamed) ||
+                 !(renamed->operands[0].flags & GCN_REG_DEAD))
+            put(self, renamed);
+    }
+    if (gap_after(&self->code->layout, n) == n + 1)
+        define_discarded(self);
+}
+
+static void rewrite_block(rewriter *self, const layout_block *block) {
+    const gcn_block *source = gcn_function_block(self->code->fn, block->id);
+    const patch_vector *patches = &self->result->patches;
+    uint32_t next = 0;
+    self->out.count = 0;
+    for (uint32_t n = block->entry + 1; n <= block->exit; n++) {
+        const node *at = &self->code->layout.nodes[n];
+        uint32_t start = at->instrs ? (uint32_t)(at->instrs - source->instrs) : source->num_instrs;
+        for (; next < start; next++)
+            put(self, rename_debug(&self->renamer, source->instrs[next], n - 1));
+        for (; self->next_patch < patches->count && patches->items[self->next_patch].gap == n;
+             self->next_patch++)
+            put(self,
+                emit_patch(&self->emitter, &self->result->live, &patches->items[self->next_patch]));
+        put_node(self, n);
+        next += at->num_instrs;
+    }
+    gcn_block_set_instrs(self->code->fn, block->id, self->out.items, self->out.count);
+}
+
+void rewrite(const allocation *result) {
+    const listing *code = result->colours.code;
+    rewriter self = {code, result, emitter_for(code, result->num_slots),
+                     renamer_for(&result->colours, result->arena), .next_patch = 0};
+    for (uint32_t i = 0; i < code->layout.num_blocks; i++)
+        rewrite_block(&self, &code->layout.blocks[i]);
+}

@@ -1,0 +1,214 @@
+/* Starts at the waves that the peak pressure allows. It steps down if holding them costs too much,
+ * and up while the cost model finds a wave worth its spill code. */
+#include "search.h"
+
+#include "ladder.h"
+#include "tune.h"
+#include "util.h"
+
+#include <math.h>
+
+typedef struct climber {
+    problem *problem;
+    ladder ladder;
+    const gcn_cost *cost; /* of the code as it came; asked for only if there is a choice */
+    allocation *best;
+    uint32_t waves; /* of the best */
+    double ceiling; /* the modelled cycles that the next attempt must stay below */
+    uint32_t stuck;
+} climber;
+
+static bool is_scalar(const climber *self) {
+    return self->problem->code.file.family == FAMILY_SCALAR;
+}
+
+static double cycles_with(climber *self, const overhead *extra, uint32_t waves) {
+    gcn_function *fn = self->problem->code.fn;
+    const gcn_target *target = gcn_function_target(fn);
+    if (!self->cost)
+        self->cost = gcn_cost_of(fn);
+    const gcn_opcode *reload = gcn_spill_opcode(target, GCN_BANK_BIT(GCN_VGPR), 1, true);
+    double busy[GCN_PIPE_COUNT], busiest = 0;
+    memcpy(busy, self->cost->busy, sizeof busy);
+    busy[GCN_PIPE_VALU] += (extra->instructions - extra->accesses) * target->issue_cycles;
+    busy[reload->pipe] += extra->accesses * reload->busy;
+    for (uint32_t pipe = 0; pipe < GCN_PIPE_COUNT; pipe++)
+        busiest = fmax(busiest, busy[pipe]);
+    double elapsed = self->cost->elapsed + extra->waiting +
+                     extra->instructions * target->issue_cycles + extra->accesses * reload->busy;
+    return gcn_cost_at_waves(elapsed, busiest, waves);
+}
+
+/* Scratch memory costs more than the model sees: it is set up at launch and crowds the caches. */
+static double burdened_cycles(climber *self, const overhead *extra, uint32_t waves) {
+    double burden = 0;
+    if (extra->stores && !is_scalar(self))
+        burden = TUNE(burden, 0.02) + TUNE(per_store, 0.002) * extra->stores;
+    return cycles_with(self, extra, waves) * (1 + burden);
+}
+
+/* Spilled SGPRs take a VGPR, and spilled VGPRs take SGPRs for the scratch descriptor. */
+static bool other_bank_allows(const climber *self, const overhead *extra, uint32_t waves) {
+    if (!is_scalar(self))
+        return !extra->stores || ladder_scalar_waves(&self->ladder, true) >= waves;
+    gcn_pressure peak = gcn_pressures_of(self->problem->code.fn)->peak;
+    peak.pieces[GCN_SGPR] = 0;
+    peak.pieces[GCN_VGPR] += extra->stores > 0;
+    return gcn_pressure_waves(self->ladder.budget, &peak) >= waves;
+}
+
+static bool affords(const allowance *rung, const overhead *extra) {
+    climber *self = (climber *)rung->data;
+    return other_bank_allows(self, extra, rung->waves) &&
+           burdened_cycles(self, extra, rung->waves) < self->ceiling;
+}
+
+static bool is_free(const overhead *extra) {
+    return extra->instructions == 0;
+}
+
+/* Makes the result the best if it stays below the ceiling. */
+static bool try_rung(climber *self, allowance rung) {
+    rung.affords = affords;
+    rung.data = self;
+    allocation *found = attempt(self->problem, &rung, &self->stuck);
+    TRACE(" rung %u: %s cycles %.0f ceiling %.0f wait %.0f\n", rung.waves, found ? "ok" : "none", found ? burdened_cycles(self, &found->cost, rung.waves) : 0, self->ceiling, found ? found->cost.waiting : 0);
+    if (!found)
+        return false;
+    if (self->best && burdened_cycles(self, &found->cost, rung.waves) >= self->ceiling) {
+        gcn_arena_free(found->arena);
+        return false;
+    }
+    if (self->best)
+        gcn_arena_free(self->best->arena);
+    self->best = found;
+    self->waves = rung.waves;
+    return true;
+}
+
+/* Leaves room for the scratch descriptor where that is no sacrifice, since VGPRs may yet spill. */
+static allowance rung_at(const climber *self, uint32_t waves) {
+    enum { SLACK = 4 };
+    allowance rung = ladder_rung(&self->ladder, waves, true);
+    if (is_scalar(self) && problem_shortage(self->problem, rung.usable) > -SLACK)
+        return ladder_rung(&self->ladder, waves, false);
+    return rung;
+}
+
+static int32_t shortage_at(const climber *self, const allowance *rung) {
+    return problem_shortage(self->problem, rung->usable) - (int32_t)regset_count(rung->agprs);
+}
+
+/* SGPRs need not allow more waves than the vector registers will. */
+static void heed_vector_pressure(climber *self) {
+    enum { SLACK = 8 };
+    allowance top = ladder_rung(&self->ladder, self->ladder.waves.max, true);
+    if (shortage_at(self, &top) <= -SLACK)
+        return;
+    gcn_pressure peak = gcn_pressures_of(self->problem->code.fn)->peak;
+    peak.pieces[GCN_SGPR] = 0;
+    self->ladder.waves.max = gcn_pressure_waves(self->ladder.budget, &peak);
+    self->ladder.waves.max = max_of(self->ladder.waves.max, self->ladder.waves.min);
+}
+
+/* From the highest rung that the peak fits, as long as a lower one could be clearly faster. */
+static void descend(climber *self) {
+    static const overhead none = {0};
+    for (uint32_t waves = self->ladder.waves.max; waves; waves--) {
+        allowance rung = rung_at(self, waves);
+        if (self->best) {
+            self->ceiling = burdened_cycles(self, &self->best->cost, self->waves) * TUNE(down, 0.96);
+            if (cycles_with(self, &none, waves) >= self->ceiling)
+                return;
+        }
+        if (rung.is_final || shortage_at(self, &rung) <= 0)
+            try_rung(self, rung);
+        if (rung.is_final || (self->best && is_free(&self->best->cost)))
+            return;
+    }
+}
+
+static void ascend(climber *self) {
+    for (uint32_t waves = self->waves + 1; waves <= self->ladder.waves.max; waves++) {
+        allowance rung = rung_at(self, waves);
+        int32_t shortage = shortage_at(self, &rung);
+        if (shortage <= 0 || shortage > TUNE(reach, 0.25) * regset_count(rung.usable))
+            return;
+        self->ceiling = burdened_cycles(self, &self->best->cost, self->waves) * TUNE(up, 1);
+        overhead least = {.instructions = shortage};
+        if (cycles_with(self, &least, waves) >= self->ceiling || !try_rung(self, rung))
+            return;
+    }
+}
+
+static void grant(climber *self, uint32_t waves) {
+    allowance rung = rung_at(self, waves);
+    if (shortage_at(self, &rung) > 0)
+        rung = ladder_rung(&self->ladder, waves, true);
+    rung.is_final = true;
+    if (!try_rung(self, rung))
+        gcn_function_report(self->problem->code.fn, GCN_WARNING,
+                            self->problem->code.layout.nodes[self->stuck].instrs
+                                ? self->problem->code.layout.nodes[self->stuck].instrs[0] : NULL,
+                            "%u waves leave %u %s, too few for this instruction", waves,
+                            regset_count(rung.usable), file_name(&self->problem->code.file));
+}
+
+static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
+    climber self = {.problem = of, .ladder = ladder_of(&of->code), .ceiling = INFINITY};
+    if (waves > self.ladder.waves.max && !is_scalar(&self))
+        gcn_function_report(of->code.fn, GCN_WARNING, NULL, "%u waves are asked for, but %s %u", waves,
+                            self.ladder.waves.max < self.ladder.budget->waves.max
+                                ? "its SGPRs allow" : "its LDS, work-group size and attributes allow",
+                            self.ladder.waves.max);
+    waves = min_of(waves, self.ladder.waves.max);
+    if (waves > self.ladder.waves.min) {
+        allowance rung = rung_at(&self, waves);
+        self.ladder.waves.min = shortage_at(&self, &rung) < 0 ? waves : self.ladder.waves.min;
+        if (shortage_at(&self, &rung) >= 0)
+            grant(&self, waves);
+    }
+    if (!self.best && is_scalar(&self) && !waves)
+        heed_vector_pressure(&self);
+    if (!self.best)
+        descend(&self);
+    if (self.best && !waves && gcn_function_is_entry(of->code.fn) && !of->code.calls.count)
+        ascend(&self);
+    *stuck = self.stuck;
+    return self.best;
+}
+
+/* Every AGPR in use is one VGPR less. */
+static allocation *search_fewest(problem *self, uint32_t *stuck) {
+    const register_file *file = &self->code.file;
+    int32_t count = (int32_t)regset_count(file->available);
+    int32_t limit = count + problem_shortage(self, file->available);
+    for (int32_t step = 2;; limit += step, step *= 2) {
+        allowance given = {file_below(file, (uint32_t)limit), .waves = 1, .is_final = limit >= count};
+        allocation *found = attempt(self, &given, stuck);
+        if (found || given.is_final)
+            return found;
+    }
+}
+
+allocation *search(problem *self, uint32_t waves) {
+    const listing *code = &self->code;
+    allowance own = {regset_minus(code->file.available, code->named), .waves = 1};
+    uint32_t stuck = 0;
+    allocation *found = NULL;
+    TRACE("%s family %d structured %d\n", gcn_function_name(code->fn), code->file.family, code->layout.structured);
+    if (code->file.family == FAMILY_WHOLE_WAVE)
+        found = attempt(self, &own, &stuck);
+    else if (code->file.family == FAMILY_ACCUMULATOR)
+        found = search_fewest(self, &stuck);
+    else
+        found = search_waves(self, waves, &stuck);
+    if (found)
+        return found;
+    const node *at = &code->layout.nodes[stuck];
+    gcn_function_fail(code->fn, at->instrs ? at->instrs[0] : NULL,
+                      "%s needs more %s than the %u that the function's budget leaves",
+                      at->instrs ? at->instrs[0]->opcode->name : "the code", file_name(&code->file),
+                      regset_count(code->file.available));
+    return NULL;
+}
