@@ -104,7 +104,12 @@ static bool read_options(pipeline *self, statement *call) {
 void resolve_call(pipeline *self, statement *call, const definition *inside) {
     const gcn_pass *pass = gcn_pass_find(self->errors.context, call->name.text);
     definition *callee = find_definition(&self->callables, call->name.text);
-    if (callee && !(pass && callee == inside)) {
+    if (callee && callee->rules) {
+        call->callee = callee;
+        pass = &callee->rules->pass;
+        if (callee->statement->kind == STATEMENT_RULE && callee->rules->rules.count)
+            callee->rules->rules.items[0]->is_called_alone = true;
+    } else if (callee && !(pass && callee == inside)) {
         call->callee = callee;
         if (call->arguments.count)
             complain(&self->errors, call->arguments.items[0].name.at,

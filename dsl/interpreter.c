@@ -34,10 +34,17 @@ static gcn_status run_call(activation *self, const statement *call) {
     if (!call->pass)
         return interpret(self, &call->callee->statement->body);
     uint64_t revision = gcn_function_revision(self->fn);
-    if (gcn_run_pass(self->fn, call->pass, call->options, self->options->run_flags))
+    finished_pass done = {.pass = call->pass};
+    gcn_pass pass = *call->pass;
+    if (call->callee) {
+        const rule_set *set = call->callee->rules;
+        done.rules = (rule_run){set, GCN_NEW(self->arena, uint32_t, set->rules.count)};
+        pass.data = &done.rules;
+    }
+    if (gcn_run_pass(self->fn, &pass, call->options, self->options->run_flags))
         return GCN_FAILED;
-    record_pass(self, (finished_pass){.pass = call->pass,
-                                      .has_changed = gcn_function_revision(self->fn) != revision});
+    done.has_changed = gcn_function_revision(self->fn) != revision;
+    record_pass(self, done);
     return GCN_OK;
 }
 

@@ -102,6 +102,11 @@ bool pipeline_stage_is_empty(const pipeline *self, stage_kind kind) {
     return self->stages[kind].body.count == 0;
 }
 
+bool pipeline_has_pass(const pipeline *self, const char *name) {
+    const definition *own = find_definition(&self->callables, name);
+    return (own && own->rules) || gcn_pass_find(self->errors.context, name);
+}
+
 bool pipeline_wants_fallback(const pipeline *self) {
     const statement *node = self->fallback.statement;
     return node && strcmp(node->name.text, "llvm") == 0;

@@ -42,6 +42,8 @@ gcn_status pipeline_bind(pipeline *self, const gcn_target *target);
 const char *pipeline_output(const pipeline *self);
 bool pipeline_has_stage(const pipeline *self, stage_kind kind);
 bool pipeline_stage_is_empty(const pipeline *self, stage_kind kind);
+/* Whether the name is that of a loaded pass, a rule or a set of rules. */
+bool pipeline_has_pass(const pipeline *self, const char *name);
 bool pipeline_wants_fallback(const pipeline *self);
 bool pipeline_has_expectations(const pipeline *self);
 /* The pipeline, its includes and its modules, ending in NULL. */
@@ -69,6 +71,8 @@ gcn_status pipeline_run_stage(pipeline *self, stage_kind kind, gcn_module *modul
 gcn_status pipeline_check_expectations(pipeline *self, gcn_module *module, const gcn_usage *final,
                                        bool each_must_match);
 
+/* How often a rule has fired in the results that were kept. False past the last rule. */
+bool pipeline_rule_hits(const pipeline *self, uint32_t index, const char **name, uint64_t *hits);
 /* Prints the hits of each rule, and names the passes whose results are not proved equivalent. */
 void pipeline_print_summary(const pipeline *self, FILE *stream);
 

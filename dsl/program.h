@@ -4,6 +4,7 @@
 
 #include "expr/expr.h"
 #include "pipeline.h"
+#include "rules/rule.h"
 #include "support/map.h"
 
 enum { LONGEST_CHAIN = 64 }; /* of definitions that name one another */
@@ -25,6 +26,7 @@ typedef struct definition {
     datum value;     /* let, class and order */
     uint64_t steps;  /* sequence: the most statements that a call runs */
     uint32_t height; /* sequence: how deep its statements nest, through calls */
+    rule_set *rules; /* rule and rules */
 } definition;
 
 typedef struct definitions {
@@ -67,6 +69,7 @@ struct pipeline {
     bool lacks_module;  /* one failed to load, so unknown passes are no news */
     stage stages[STAGE_COUNT];
     statement_list expectations;
+    rule_list rules;
 
     /* From running */
     GCN_VECTOR(const char *) unproved; /* passes that changed the computation */
@@ -97,6 +100,10 @@ scope pipeline_scope(pipeline *self, const char *without_metrics);
 /* order.c: these give a class or an order the text that `schedule` reads */
 void resolve_class(pipeline *self, definition *defined);
 void resolve_order(pipeline *self, definition *defined);
+
+/* rule_sets.c */
+void resolve_rules(pipeline *self, definition *defined);
+void print_rule_hits(const pipeline *self, FILE *stream);
 
 /* settle.c: takes the top level's branches, loads modules and collects definitions and stages */
 void settle(pipeline *self);

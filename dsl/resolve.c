@@ -103,6 +103,11 @@ static void resolve_stage(pipeline *self, stage_kind kind) {
 void resolve_statements(pipeline *self) {
     for (uint32_t i = 0; i < self->callables.all.count; i++) {
         definition *callable = self->callables.all.items[i];
+        if (callable->statement->kind != STATEMENT_SEQUENCE)
+            resolve_definition(self, callable, resolve_rules);
+    }
+    for (uint32_t i = 0; i < self->callables.all.count; i++) {
+        definition *callable = self->callables.all.items[i];
         if (callable->statement->kind == STATEMENT_SEQUENCE)
             resolve_definition(self, callable, resolve_sequence);
     }

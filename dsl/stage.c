@@ -64,6 +64,8 @@ static gcn_status finish_job(pipeline *self, const job *done) {
         const finished_pass *run = &state->passes.items[i];
         if (run->has_changed && (run->pass->flags & GCN_PASS_CHANGES_COMPUTATION))
             note_unproved(self, run->pass->name);
+        for (uint32_t k = 0; run->rules.set && k < run->rules.set->rules.count; k++)
+            run->rules.set->rules.items[k]->hits += run->rules.hits[k];
     }
     if (done->status != GCN_OK && given_up)
         given_up[state->index] = true;
@@ -104,6 +106,7 @@ gcn_status pipeline_run_stage(pipeline *self, stage_kind kind, gcn_module *modul
 }
 
 void pipeline_print_summary(const pipeline *self, FILE *stream) {
+    print_rule_hits(self, stream);
     for (uint32_t i = 0; i < self->unproved.count; i++)
         (void)fprintf(stream,
                       "note: '%s' changes the computation, so its results are not proved "

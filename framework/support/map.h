@@ -25,8 +25,8 @@ void id_map_put(id_map *map, gcn_arena *arena, uint64_t key, uint32_t id);
 
 uint64_t hash_bytes(const void *bytes, size_t length);
 
-static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+static inline uint64_t hash_mix(uint64_t hash, uint64_t more) {
+    hash = (hash ^ more) * UINT64_C(0x9e3779b97f4a7c15);
     return hash ^ (hash >> 32);
 }
 

@@ -41,7 +41,10 @@ static const char *const property_names[] = {"salu",
                                              "sdwa",
                                              "move",
                                              "unavailable",
-                                             "no_fallthrough"};
+                                             "no_fallthrough",
+                                             "symmetric",
+                                             "literal",
+                                             "pseudo"};
 _Static_assert(UINT64_C(1) << GCN_COUNT_OF(property_names) == GCN_OP_UNKNOWN,
                "each property has a name");
 

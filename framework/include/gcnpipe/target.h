@@ -74,7 +74,10 @@ typedef struct gcn_regmask {
 #define GCN_OP_MOVE (UINT64_C(1) << 31)        /* operand 0 becomes operand 1: COPY, S_MOV, V_MOV */
 #define GCN_OP_UNAVAILABLE (UINT64_C(1) << 32) /* this processor cannot encode it */
 #define GCN_OP_NO_FALLTHROUGH (UINT64_C(1) << 33) /* control never reaches the next instruction */
-#define GCN_OP_UNKNOWN (UINT64_C(1) << 34) /* not in the tables: a boundary with side effects */
+#define GCN_OP_SYMMETRIC (UINT64_C(1) << 34)      /* its first two sources may change places */
+#define GCN_OP_LITERAL (UINT64_C(1) << 35)        /* its one field is encoded as a literal */
+#define GCN_OP_PSEUDO (UINT64_C(1) << 36)         /* LLVM must expand it before code is final */
+#define GCN_OP_UNKNOWN (UINT64_C(1) << 37) /* not in the tables: a boundary with side effects */
 
 /* What executes an instruction. */
 typedef enum gcn_pipe {

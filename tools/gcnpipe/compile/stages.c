@@ -145,7 +145,7 @@ static void warn_of_idle_options(compilation *self) {
     const compile_options *options = self->options;
     for (uint32_t i = 0; i < options->print_after.count; i++) {
         const char *pass = options->print_after.items[i];
-        if (strcmp(pass, "all") != 0 && !gcn_pass_find(self->context, pass))
+        if (strcmp(pass, "all") != 0 && !pipeline_has_pass(self->pipeline, pass))
             gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
                        "--print-after: the pipeline has no pass '%s'", pass);
     }

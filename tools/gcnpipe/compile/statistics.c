@@ -28,13 +28,19 @@ static json_t *entry_of(const compilation *self, const outcome *function) {
 }
 
 json_t *statistics_create(void) {
-    return json_pack("{s[] s[] s[]}", "functions", "passes", "analyses");
+    return json_pack("{s[] s[] s[] s[]}", "functions", "passes", "analyses", "rules");
 }
 
 void statistics_add(json_t *statistics, const compilation *self) {
     for (uint32_t i = 0; i < self->outcomes.count; i++)
         json_array_append_new(json_object_get(statistics, "functions"),
                               entry_of(self, self->outcomes.items[i]));
+    const char *rule = NULL;
+    uint64_t hits = 0;
+    for (uint32_t i = 0; pipeline_rule_hits(self->pipeline, i, &rule, &hits); i++)
+        json_array_append_new(
+            json_object_get(statistics, "rules"),
+            json_pack("{so sI}", "name", text_value(self->arena, rule), "hits", (json_int_t)hits));
     const gcn_statistic *totals = NULL;
     const uint32_t count = gcn_context_statistics(self->context, self->arena, &totals);
     for (const gcn_statistic *total = totals; total < totals + count; total++) {

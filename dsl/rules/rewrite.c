@@ -1,0 +1,187 @@
+/* The pass of a rule set: walks each block until no rule fires, and explains on request. */
+#include "rules/index.h"
+#include "rules/matcher.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A walk tries what it has just made. Another is needed only for an instruction whose results have
+ * lost readers since it was passed. */
+enum { MOST_WALKS = 8, REWRITES_PER_INSTRUCTION = 16 };
+
+typedef struct rewriter {
+    gcn_function *fn;
+    const rule_set *set;
+    uint32_t *hits;
+    const gcn_liveness *liveness; /* of the input: a rewrite only ever makes less live */
+    matcher *match;
+    gcn_id_vector candidates;
+    uint64_t rewrites_left; /* in this block */
+} rewriter;
+
+/* Candidates */
+
+static void add_candidates(rewriter *self, uint64_t key) {
+    uint32_t bucket = id_map_get(&self->set->bucket_of_key, key);
+    for (uint32_t i = 0; bucket != GCN_NONE && i < self->set->buckets.items[bucket].count; i++)
+        GCN_PUSH(self->match->values.lasting, &self->candidates,
+                 self->set->buckets.items[bucket].items[i]);
+}
+
+static int ascending(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static bool may_be_root(const rule_set *set, const gcn_instr *instr) {
+    return instr->opcode->index != GCN_NONE &&
+           gcn_bits_test(set->root_opcodes, instr->opcode->index);
+}
+
+static void find_candidates(rewriter *self, const node *root) {
+    const gcn_instr *instr = root->instr;
+    const gcn_opcode *opcode = instr->opcode;
+    self->candidates.count = 0;
+    if (!root->is_plain || !may_be_root(self->set, instr))
+        return;
+    add_candidates(self, plain_key(opcode));
+    for (uint32_t i = 0; i < opcode->num_operands; i++)
+        if (instr->operands[i].kind == GCN_OPERAND_IMM)
+            add_candidates(self, constant_key(opcode, wrap_immediate(instr->operands[i].imm,
+                                                                     &opcode->operands[i])));
+    for (const value_link *link = root->links; link < root->links + root->num_links; link++)
+        if (link->role == LINK_READ && link->held->writer)
+            add_candidates(self, feeder_key(opcode, link->held->writer->instr->opcode));
+    if (self->candidates.count > 1)
+        qsort(self->candidates.items, self->candidates.count, sizeof(uint32_t), ascending);
+}
+
+/* The position of the first rule that can fire, or GCN_NONE. */
+static uint32_t find_match(rewriter *self, node *root) {
+    find_candidates(self, root);
+    const uint32_t *positions = self->candidates.items;
+    for (uint32_t i = 0; i < self->candidates.count; i++)
+        if ((!i || positions[i] != positions[i - 1]) &&
+            match_rule(self->match, self->set->rules.items[positions[i]], root))
+            return positions[i];
+    return GCN_NONE;
+}
+
+/* Rewriting */
+
+static gcn_status walk_block(rewriter *self, uint32_t block, bool *has_changed) {
+    block_values *values = &self->match->values;
+    values_begin(values, block, self->liveness->live_out[block]);
+    *has_changed = false;
+    for (node *next; (next = values_next(values));) {
+        uint32_t fired = find_match(self, next);
+        if (fired == GCN_NONE) {
+            values_pass(values, next);
+            continue;
+        }
+        if (!self->rewrites_left--)
+            return gcn_function_fail(self->fn, next->instr,
+                                     "rule '%s' keeps firing on what has been rewritten already",
+                                     self->set->rules.items[fired]->name.text);
+        carry_out(self->match);
+        self->hits[fired]++;
+        *has_changed = true;
+    }
+    if (*has_changed) {
+        gcn_instr_vector instrs = values_instrs(values);
+        gcn_block_set_instrs(self->fn, block, instrs.items, instrs.count);
+    }
+    return GCN_OK;
+}
+
+static void prepare(rewriter *self, gcn_arena *arena) {
+    if (self->match)
+        return;
+    self->liveness = gcn_liveness_of(self->fn);
+    self->match = GCN_NEW(arena, matcher, 1);
+    values_init(&self->match->values, self->fn, arena);
+}
+
+static gcn_status rewrite_block(rewriter *self, uint32_t id, gcn_arena *arena) {
+    const gcn_block *block = gcn_function_block(self->fn, id);
+    bool has_work = false;
+    for (uint32_t i = 0; i < block->num_instrs && !has_work; i++)
+        has_work = may_be_root(self->set, block->instrs[i]);
+    self->rewrites_left = REWRITES_PER_INSTRUCTION * (uint64_t)block->num_instrs;
+    for (uint32_t walk = 0; walk < MOST_WALKS && has_work; walk++) {
+        prepare(self, arena);
+        if (walk_block(self, id, &has_work))
+            return GCN_FAILED;
+    }
+    return GCN_OK;
+}
+
+/* Explaining */
+
+/* `place` is a register as MIR spells it, with or without its sub-register. */
+static bool has_result(const gcn_function *fn, const gcn_instr *instr, const char *place,
+                       gcn_arena *arena) {
+    const size_t length = strlen(place);
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        if (!gcn_operand_writes(&instr->operands[i]))
+            continue;
+        const char *name = gcn_pieces_format(fn, gcn_operand_span(&instr->operands[i]), arena);
+        if (strncmp(name, place, length) == 0 && (!name[length] || name[length] == '.'))
+            return true;
+    }
+    return false;
+}
+
+static bool ends_in(const rule *self, const gcn_opcode *opcode) {
+    for (uint32_t i = 0; i < root_of(self)->opcodes.count; i++)
+        if (root_of(self)->opcodes.items[i] == opcode)
+            return true;
+    return false;
+}
+
+static void explain_at(rewriter *self, node *root, const char *place) {
+    const gcn_instr *instr = root->instr;
+    gcn_arena *arena = self->match->values.arena;
+    const bool is_named = has_result(self->fn, instr, place, arena);
+    if (!is_named && fnmatch(place, instr->opcode->name, 0) != 0)
+        return;
+    for (uint32_t i = 0; i < self->set->rules.count; i++) {
+        const rule *tried = self->set->rules.items[i];
+        if (!ends_in(tried, instr->opcode) && (!is_named || may_be_root(self->set, instr)))
+            continue;
+        const char *reason = match_rule(self->match, tried, root)
+                                 ? "the block has been walked as often as it may be"
+                                 : self->match->reason;
+        gcn_function_report(self->fn, GCN_NOTE, instr,
+                            "in '%s', rule '%s' does not fire at '%s': %s",
+                            gcn_function_name(self->fn), tried->name.text,
+                            gcn_instr_format(self->fn, instr, arena), reason);
+    }
+}
+
+static void explain(rewriter *self, const char *place) {
+    block_values *values = &self->match->values;
+    self->match->explains = true;
+    for (uint32_t block = 0; block < gcn_function_num_blocks(self->fn); block++) {
+        values_begin(values, block, self->liveness->live_out[block]);
+        for (node *next; (next = values_next(values)); values_pass(values, next))
+            explain_at(self, next, place);
+    }
+}
+
+gcn_status rewrite_function(const gcn_run *run) {
+    const rule_run *job = run->data;
+    rewriter self = {.fn = run->function, .set = job->set, .hits = job->hits};
+    const uint64_t revision = gcn_function_revision(self.fn);
+    for (uint32_t block = 0; block < gcn_function_num_blocks(self.fn); block++)
+        if (rewrite_block(&self, block, run->scratch))
+            return GCN_FAILED;
+    if (gcn_function_revision(self.fn) != revision)
+        gcn_repair_flags(self.fn);
+    if (*run->options[0].text) {
+        prepare(&self, run->scratch);
+        explain(&self, run->options[0].text);
+    }
+    return GCN_OK;
+}

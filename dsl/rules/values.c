@@ -1,0 +1,274 @@
+/* The values of one block, and a walk that can replace instructions and keep them right. */
+#include "rules/values.h"
+
+#include "rules/encoding.h"
+
+#include <gcnpipe/pass.h>
+
+void values_init(block_values *self, gcn_function *fn, gcn_arena *arena) {
+    uint32_t pieces = gcn_function_num_pieces(fn);
+    *self = (block_values){.fn = fn,
+                           .target = gcn_function_target(fn),
+                           .reserved = gcn_budget_of(fn)->reserved,
+                           .lasting = arena,
+                           .arena = gcn_arena_create(arena),
+                           .current = {GCN_NEW(arena, value *, pieces), pieces, pieces}};
+}
+
+static bool is_condition(const block_values *self, uint32_t piece) {
+    gcn_span unit = {piece, 1};
+    return gcn_spans_overlap(unit, self->target->scc) || gcn_spans_overlap(unit, self->target->vcc);
+}
+
+/* A reserved register, such as the stack pointer, has readers that no operand shows. */
+static value *new_value(block_values *self, uint32_t piece) {
+    value *made = GCN_NEW(self->arena, value, 1);
+    made->piece = piece;
+    made->escapes = piece < GCN_UNIT_LIMIT && gcn_bits_test(self->reserved, piece) &&
+                    !is_condition(self, piece);
+    return made;
+}
+
+value *value_at(block_values *self, uint32_t piece) {
+    while (piece >= self->current.count)
+        GCN_PUSH(self->lasting, &self->current, NULL);
+    value **held = &self->current.items[piece];
+    if (!*held) {
+        *held = new_value(self, piece);
+        GCN_PUSH(self->lasting, &self->touched, piece);
+    }
+    while ((*held)->writer && (*held)->writer->is_removed)
+        *held = (*held)->previous;
+    return *held;
+}
+
+const value_link *operand_links(const node *self, uint32_t operand) {
+    const value_link *links = self->links;
+    for (uint32_t i = 0; i < operand; i++)
+        links += self->instr->operands[i].count;
+    return links;
+}
+
+/* Linking */
+
+static uint32_t discarded_by(const block_values *self, const gcn_operand *operand) {
+    bool discards = gcn_operand_writes(operand) && (operand->flags & GCN_REG_UNDEF) &&
+                    operand->vreg != GCN_NONE;
+    return discards ? gcn_function_vreg(self->fn, operand->vreg)->count : 0;
+}
+
+static void link_reads(block_values *self, node *reader) {
+    const gcn_instr *instr = reader->instr;
+    const bool is_debug = instr->opcode->flags & GCN_OP_DEBUG;
+    const uint32_t hidden = gcn_instr_hidden_read(instr);
+    value_link *link = reader->links;
+    for (uint32_t i = 0; i < instr->num_operands; link += instr->operands[i++].count) {
+        const gcn_operand *operand = &instr->operands[i];
+        if (!is_debug && !gcn_operand_reads(operand) && i != hidden)
+            continue;
+        for (uint32_t k = 0; k < operand->count; k++) {
+            value *read = value_at(self, operand->piece + k);
+            link[k] = (value_link){read, is_debug ? LINK_DEBUG : LINK_READ};
+            read->reads += !is_debug;
+            read->escapes |= gcn_operand_writes(operand); /* the half that it leaves alone */
+        }
+    }
+}
+
+static void hold(block_values *self, value *written) {
+    written->previous = value_at(self, written->piece);
+    self->current.items[written->piece] = written;
+}
+
+/* A write under another exec mask leaves some lanes as they were, and a callee may have read any
+ * register, so a value that is overwritten beyond a boundary may still be needed. */
+static value_link link_write(block_values *self, node *writer, value *written, link_role role) {
+    written->writer = writer;
+    hold(self, written);
+    const node *earlier = written->previous->writer;
+    if (earlier && earlier->epoch != writer->epoch && !is_condition(self, written->piece))
+        written->previous->escapes = true;
+    return (value_link){written, role};
+}
+
+typedef struct inheritance {
+    value *const *heirs;
+    uint32_t count;
+    const gcn_instr *const *later; /* the instructions inserted after the one being linked */
+    uint32_t num_later;
+} inheritance;
+
+static value *value_for_write(block_values *self, const inheritance *from, uint32_t piece) {
+    for (uint32_t i = 0; i < from->num_later; i++)
+        if (gcn_instr_writes(from->later[i], (gcn_span){piece, 1}))
+            return new_value(self, piece);
+    for (uint32_t i = 0; i < from->count; i++)
+        if (from->heirs[i]->piece == piece)
+            return from->heirs[i];
+    return new_value(self, piece);
+}
+
+static void link_writes(block_values *self, node *writer, const inheritance *from) {
+    const gcn_instr *instr = writer->instr;
+    value_link *link = writer->links;
+    for (uint32_t i = 0; i < instr->num_operands; link += instr->operands[i++].count) {
+        const gcn_operand *operand = &instr->operands[i];
+        for (uint32_t k = 0; gcn_operand_writes(operand) && k < operand->count; k++)
+            link[k] = link_write(self, writer, value_for_write(self, from, operand->piece + k),
+                                 LINK_WRITE);
+    }
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        for (uint32_t k = discarded_by(self, &instr->operands[i]); k-- > 0;) {
+            uint32_t piece = gcn_function_vreg(self->fn, instr->operands[i].vreg)->piece + k;
+            if (value_at(self, piece)->writer != writer)
+                *link++ = link_write(self, writer, new_value(self, piece), LINK_DISCARD);
+        }
+    }
+}
+
+/* LLVM marks a vector COPY with a read of exec, which changes nothing here. */
+static bool has_plain_operands(const block_values *self, const gcn_instr *instr) {
+    const gcn_opcode *opcode = instr->opcode;
+    uint32_t count = opcode->num_operands + opcode->num_implicit_defs + opcode->num_implicit_uses;
+    for (uint32_t i = count; i < instr->num_operands; i++)
+        if (gcn_operand_writes(&instr->operands[i]) ||
+            !is_ambient(self->target, gcn_operand_span(&instr->operands[i])))
+            return false;
+    return instr->num_operands >= count;
+}
+
+static node *link_instr(block_values *self, const gcn_instr *instr, uint32_t epoch,
+                        const inheritance *from) {
+    node *made = GCN_NEW(self->arena, node, 1);
+    *made = (node){.instr = instr, .epoch = epoch, .is_plain = has_plain_operands(self, instr)};
+    for (uint32_t i = 0; i < instr->num_operands; i++)
+        made->num_links += instr->operands[i].count + discarded_by(self, &instr->operands[i]);
+    made->links = GCN_NEW(self->arena, value_link, made->num_links);
+    link_reads(self, made);
+    link_writes(self, made, from);
+    return made;
+}
+
+/* Takes the writes of freshly linked instructions back, and puts them ahead of the walk. */
+static void rewind_to_first(block_values *self, node *const *linked, uint32_t count) {
+    while (count-- > 0) {
+        node *undone = linked[count];
+        for (uint32_t i = undone->num_links; i-- > 0;)
+            if (undone->links[i].role >= LINK_WRITE)
+                self->current.items[undone->links[i].held->piece] = undone->links[i].held->previous;
+        GCN_PUSH(self->arena, &self->ahead, undone);
+    }
+}
+
+/* In final code, nothing may move across a wait either. */
+static bool ends_epoch(const block_values *self, const gcn_instr *instr) {
+    return gcn_instr_is_boundary(self->fn, instr) || gcn_instr_writes(instr, self->target->mode) ||
+           (instr->opcode->flags & GCN_OP_WHOLE_WAVE) ||
+           ((instr->opcode->flags & GCN_OP_SIDE_EFFECTS) &&
+            (gcn_function_state(self->fn) & GCN_STATE_FINAL));
+}
+
+static void mark_escapes(block_values *self, const gcn_block *block, gcn_ids live_out) {
+    for (uint32_t i = 0; i < live_out.count; i++)
+        if (live_out.items[i] < GCN_UNIT_LIMIT || self->current.items[live_out.items[i]])
+            value_at(self, live_out.items[i])->escapes = true;
+    /* A return does not list the registers that have been restored for the caller. */
+    if (block->num_successors || gcn_function_is_entry(self->fn))
+        return;
+    for (uint32_t i = 0; i < self->touched.count; i++) {
+        uint32_t piece = self->touched.items[i];
+        if (piece < GCN_UNIT_LIMIT && !is_condition(self, piece))
+            value_at(self, piece)->escapes = true;
+    }
+}
+
+void values_begin(block_values *self, uint32_t id, gcn_ids live_out) {
+    while (self->touched.count)
+        self->current.items[self->touched.items[--self->touched.count]] = NULL;
+    gcn_arena_reset(self->arena);
+    const gcn_block *block = gcn_function_block(self->fn, id);
+    const uint32_t count = block->num_instrs;
+    self->ahead = (node_list){GCN_NEW(self->arena, node *, count), 0, count};
+    self->behind = (node_list){GCN_NEW(self->arena, node *, count), 0, count};
+    node **linked = self->behind.items;
+    for (uint32_t i = 0, epoch = 0; i < count; i++) {
+        const gcn_instr *instr = block->instrs[i];
+        bool is_boundary = ends_epoch(self, instr);
+        linked[i] = link_instr(self, instr, epoch + is_boundary, &(inheritance){0});
+        linked[i]->is_plain &= !is_boundary;
+        epoch += 2 * is_boundary;
+        if (i && (instr->flags & GCN_INSTR_BUNDLED))
+            linked[i]->is_plain = linked[i - 1]->is_plain = false;
+    }
+    mark_escapes(self, block, live_out);
+    rewind_to_first(self, linked, count);
+}
+
+/* The walk */
+
+node *values_next(block_values *self) {
+    return self->ahead.count ? self->ahead.items[--self->ahead.count] : NULL;
+}
+
+void values_pass(block_values *self, node *next) {
+    for (const value_link *link = next->links; link < next->links + next->num_links; link++) {
+        if (link->role == LINK_READ)
+            link->held->passed++;
+        else if (link->role >= LINK_WRITE)
+            hold(self, link->held);
+    }
+    next->position = self->behind.count;
+    GCN_PUSH(self->arena, &self->behind, next);
+}
+
+void values_remove(block_values *self, node *removed, bool is_passed) {
+    removed->is_removed = true;
+    for (uint32_t i = 0; i < removed->num_links; i++) {
+        const value_link *link = &removed->links[i];
+        if (link->role == LINK_READ) {
+            link->held->reads--;
+            link->held->passed -= is_passed;
+        } else if (link->role >= LINK_WRITE) {
+            value_at(self,
+                     link->held->piece); /* uncovers the older value, before an heir hides it */
+        }
+    }
+}
+
+void values_insert(block_values *self, const gcn_instr_vector *instrs, uint32_t epoch,
+                   value *const *heirs, uint32_t num_heirs) {
+    node **linked = GCN_NEW(self->arena, node *, instrs->count);
+    for (uint32_t i = 0; i < instrs->count; i++) {
+        inheritance from = {heirs, num_heirs, instrs->items + i + 1, instrs->count - i - 1};
+        linked[i] = link_instr(self, instrs->items[i], epoch, &from);
+    }
+    rewind_to_first(self, linked, instrs->count);
+}
+
+/* A debug instruction loses the registers that no longer hold what it describes. */
+static const gcn_instr *without_lost_values(block_values *self, const node *debug) {
+    gcn_instr *revised = NULL;
+    for (uint32_t i = 0; i < debug->instr->num_operands; i++) {
+        const gcn_operand *operand = &debug->instr->operands[i];
+        for (uint32_t k = 0; k < operand->count; k++) {
+            const node *writer = operand_links(debug, i)[k].held->writer;
+            if (!writer || (!writer->is_removed && writer->position < debug->position))
+                continue;
+            revised = revised ? revised : gcn_instr_revise(self->fn, debug->instr);
+            revised->operands[i] = gcn_operand_reg(self->fn, (gcn_span){0}, 0);
+        }
+    }
+    return revised ? revised : debug->instr;
+}
+
+gcn_instr_vector values_instrs(block_values *self) {
+    gcn_instr_vector instrs = {0};
+    for (uint32_t i = 0; i < self->behind.count; i++) {
+        const node *kept = self->behind.items[i];
+        if (kept->instr->opcode->flags & GCN_OP_DEBUG)
+            GCN_PUSH(self->arena, &instrs, without_lost_values(self, kept));
+        else if (!kept->is_removed)
+            GCN_PUSH(self->arena, &instrs, kept->instr);
+    }
+    return instrs;
+}
