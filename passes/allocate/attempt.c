@@ -3,7 +3,6 @@
 #include "attempt.h"
 
 #include "colour.h"
-#include "slots.h"
 #include "spill.h"
 #include "tune.h"
 #include "util.h"
@@ -89,7 +88,7 @@ static bool spill(problem *self, const allowance *given, const int32_t *spare, i
     }
     touch_vector touches = spill_touches(&self->pauses, &choice, options.lead, out->arena);
     out->live = ranges_build(&self->code, &touches, out->arena);
-    out->num_slots = slots_assign(&self->code, &out->live, &touches, given->agprs, out->arena);
+    out->slots = slots_assign(&self->code, &out->live, &touches, given->agprs, out->arena);
     out->cost = overhead_of_touches(&self->code, &out->live);
     TRACE("  spill margin %d short %d: stores %u accesses %.0f instrs %.0f\n", margin, shortage_of(self, spare), out->cost.stores, out->cost.accesses, out->cost.instructions);
     return given->is_final || given->affords(given, &out->cost);

@@ -4,6 +4,7 @@
 
 #include "patches.h"
 #include "pauses.h"
+#include "slots.h"
 
 /* What all attempts on one family share. */
 typedef struct problem {
@@ -31,7 +32,7 @@ typedef struct allocation {
     ranges live;
     colouring colours;
     patch_vector patches;
-    uint32_t num_slots;
+    slot_plan slots;
     overhead cost;
 } allocation;
 

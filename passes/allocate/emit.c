@@ -40,9 +40,8 @@ const gcn_instr *emit_move(const emitter *self, move registers) {
                       operand_for(self, registers.from, registers.count, 0));
 }
 
-const gcn_instr *emit_undefined(const emitter *self, uint32_t reg) {
-    gcn_operand result = operand_for(self, reg, 1, GCN_REG_DEF);
-    result.flags &= ~GCN_REG_RENAMABLE;
+const gcn_instr *emit_undefined(const emitter *self, uint32_t unit) {
+    gcn_operand result = gcn_operand_reg(self->code->fn, (gcn_span){unit, 1}, GCN_REG_DEF);
     return gcn_instr_build(self->code->fn, self->implicit_def, &result, 1);
 }
 
@@ -57,7 +56,7 @@ static const gcn_instr *emit_constant(const emitter *self, const touch *at, gcn_
 
 static const gcn_instr *emit_agpr_access(const emitter *self, uint32_t slot, gcn_operand reg) {
     gcn_function *fn = self->code->fn;
-    gcn_span agpr = {gcn_function_target(fn)->banks[GCN_AGPR].first + slot, 1};
+    gcn_span agpr = {slot_unit(self->code, slot), 1};
     if (reg.flags & GCN_REG_DEF)
         return build_pair(self, self->copy, reg, gcn_operand_reg(fn, agpr, 0));
     return build_pair(self, self->copy, gcn_operand_reg(fn, agpr, GCN_REG_DEF), reg);
@@ -84,7 +83,9 @@ const gcn_instr *emit_patch(const emitter *self, const ranges *live, const patch
     if (cause->flags & TOUCH_REMAT)
         return emit_constant(self, cause, reg);
     if (cause->slot == GCN_NONE)
-        return emit_undefined(self, at->registers.to);
+        return emit_undefined(self, reg.piece);
+    if (cause->flags & TOUCH_BLANK)
+        return emit_undefined(self, slot_unit(self->code, cause->slot));
     if (at->kind == PATCH_STORE && live->is_last[at->index])
         reg.flags |= GCN_REG_KILLED;
     return cause->slot < FIRST_FRAME_SLOT ? emit_agpr_access(self, cause->slot, reg)

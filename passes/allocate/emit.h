@@ -14,7 +14,7 @@ typedef struct emitter {
 emitter emitter_for(const listing *code, uint32_t num_slots);
 
 const gcn_instr *emit_move(const emitter *self, move registers);
-const gcn_instr *emit_undefined(const emitter *self, uint32_t reg);
+const gcn_instr *emit_undefined(const emitter *self, uint32_t unit);
 const gcn_instr *emit_patch(const emitter *self, const ranges *live, const patch *at);
 
 #endif

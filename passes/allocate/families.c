@@ -64,7 +64,7 @@ void families_reserve_whole_wave(const colouring *colours) {
         if (is_physical(at->variable) || colours->span_of[i] == GCN_NONE)
             continue;
         const rule *shape = &code->rules.rules.items[at->rule];
-        uint32_t reg = span_register(colours, &colours->spans.items[colours->span_of[i]]);
+        uint32_t reg = touch_register(colours, i);
         regset_add(shape->count > 1 ? &in_tuples : &singles, reg);
         if (shape->count > 1)
             gcn_info_add_reg(code->fn, "wwmReservedRegs",

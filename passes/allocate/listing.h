@@ -22,7 +22,7 @@ enum {
     TOUCH_STORE = 1 << 9,
     TOUCH_RELOAD = 1 << 10,
     TOUCH_REMAT = 1 << 11,
-    TOUCH_BLANK = 1 << 12, /* a store of an undefined value, which needs no instruction */
+    TOUCH_BLANK = 1 << 12, /* a store of an undefined value */
     TOUCH_INSERTED = TOUCH_STORE | TOUCH_RELOAD | TOUCH_REMAT
 };
 

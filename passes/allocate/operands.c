@@ -16,7 +16,7 @@ void renamer_enter(renamer *self, uint32_t n) {
         const touch *at = &live->touches[i];
         if ((at->flags & (TOUCH_INSERTED | TOUCH_DISCARD)) || colours->span_of[i] == GCN_NONE)
             continue;
-        uint32_t reg = span_register(colours, &colours->spans.items[colours->span_of[i]]);
+        uint32_t reg = touch_register(colours, i);
         place *places = at->flags & TOUCH_READ ? self->read : self->written;
         places[at->variable] = (place){n, (uint16_t)reg, live->is_last[i]};
     }

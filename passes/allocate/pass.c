@@ -1,5 +1,6 @@
 /* allocate: gives the virtual registers of one bank physical ones. */
 #include "families.h"
+#include "liveins.h"
 #include "rewrite.h"
 #include "search.h"
 
@@ -32,6 +33,7 @@ static gcn_status allocate_family(const gcn_run *run, const family_map *families
     if (!result)
         return GCN_FAILED;
     rewrite(result);
+    liveins_update(result);
     if (kind == FAMILY_WHOLE_WAVE)
         families_reserve_whole_wave(&result->colours);
     gcn_arena_free(arena);
@@ -39,19 +41,15 @@ static gcn_status allocate_family(const gcn_run *run, const family_map *families
 }
 
 static gcn_status run(const gcn_run *run) {
-    bool for_sgprs = is_for_sgprs(run->options);
     family_map families;
     if (families_find(&families, run->function, run->scratch) != GCN_OK)
         return GCN_FAILED;
-    if (!families.present)
-        return GCN_OK;
-    if (for_sgprs ? allocate_family(run, &families, FAMILY_SCALAR)
-                  : allocate_family(run, &families, FAMILY_WHOLE_WAVE) ||
-                        allocate_family(run, &families, FAMILY_ACCUMULATOR) ||
-                        allocate_family(run, &families, FAMILY_VECTOR))
+    if (is_for_sgprs(run->options))
+        return allocate_family(run, &families, FAMILY_SCALAR);
+    if (allocate_family(run, &families, FAMILY_WHOLE_WAVE) != GCN_OK ||
+        allocate_family(run, &families, FAMILY_ACCUMULATOR) != GCN_OK)
         return GCN_FAILED;
-    gcn_repair_liveins(run->function);
-    return GCN_OK;
+    return allocate_family(run, &families, FAMILY_VECTOR);
 }
 
 static void refine_contract(const gcn_value *options, gcn_contract *contract) {

@@ -59,7 +59,7 @@ patch_vector patches_of(colouring *colours) {
     for (uint32_t i = 0; i < live->num_touches; i++) {
         if (!needs_code(live, i))
             continue;
-        uint16_t reg = (uint16_t)span_register(colours, &colours->spans.items[colours->span_of[i]]);
+        uint16_t reg = live->touches[i].flags & TOUCH_BLANK ? 0 : (uint16_t)touch_register(colours, i);
         patch added = {(live->touches[i].position + 1) / 2, PATCH_STORE, i, {reg, reg, 1}};
         if (!(live->touches[i].flags & TOUCH_STORE))
             added = (patch){lead_reload(colours, i), PATCH_RELOAD, i, added.registers};
@@ -73,7 +73,7 @@ overhead overhead_of_touches(const listing *code, const ranges *live) {
     overhead sum = {0};
     for (uint32_t i = 0; i < live->num_touches; i++) {
         const touch *at = &live->touches[i];
-        if (!needs_code(live, i))
+        if (!needs_code(live, i) || (at->flags & TOUCH_BLANK))
             continue;
         double frequency = block_at(&code->layout, at->position)->frequency;
         bool stores = (at->flags & TOUCH_STORE) && at->slot >= FIRST_FRAME_SLOT;

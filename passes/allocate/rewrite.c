@@ -18,6 +18,10 @@ static void put(rewriter *self, const gcn_instr *instr) {
     GCN_PUSH(self->result->arena, &self->out, instr);
 }
 
+static void put_undefined(rewriter *self, uint32_t reg) {
+    put(self, emit_undefined(&self->emitter, file_unit(&self->code->file, reg)));
+}
+
 /* A copy within the bank that has no purpose but to move its value. */
 static bool is_plain_copy(const rewriter *self, const gcn_instr *copy) {
     const register_file *file = &self->code->file;
@@ -64,7 +68,7 @@ static void put_copy(rewriter *self, const gcn_instr *original, const gcn_instr 
     for (uint32_t i = 0; i < self->ordered.count; i++)
         put(self, emit_move(&self->emitter, self->ordered.items[i]));
     REGSET_EACH (reg, &undefined) {
-        put(self, emit_undefined(&self->emitter, reg));
+        put_undefined(self, reg);
     }
 }
 
@@ -74,8 +78,21 @@ static void define_discarded(rewriter *self) {
     const colouring *colours = &self->result->colours;
     for (uint32_t i = self->renamer.first_touch; i < self->renamer.end_touch; i++)
         if ((colours->ranges->touches[i].flags & TOUCH_DISCARD) && colours->span_of[i] != GCN_NONE)
-            put(self, emit_undefined(&self->emitter,
-                                     span_register(colours, &colours->spans.items[colours->span_of[i]])));
+            put_undefined(self, touch_register(colours, i));
+}
+
+/* The same for the pieces that some path from the entry never writes. */
+static void define_unwritten(rewriter *self) {
+    const colouring *colours = &self->result->colours;
+    for (uint32_t i = 0; i < colours->ranges->segments.count; i++)
+        if (!colours->spans.items[i].needed && !is_physical(colours->spans.items[i].variable))
+            put_undefined(self, span_register(colours, &colours->spans.items[i]));
+    const slot_plan *slots = &self->result->slots;
+    for (uint32_t i = 0; i < slots->live.segments.count; i++) {
+        uint32_t slot = slots->of_strand[slots->live.segments.items[i].strand];
+        if (!slots->live.segments.items[i].start && slot < FIRST_FRAME_SLOT)
+            put(self, emit_undefined(&self->emitter, slot_unit(self->code, slot)));
+    }
 }
 
 static void put_node(rewriter *self, uint32_t n) {
@@ -104,6 +121,8 @@ static void rewrite_block(rewriter *self, const layout_block *block) {
     const patch_vector *patches = &self->result->patches;
     uint32_t next = 0;
     self->out.count = 0;
+    if (!block->entry)
+        define_unwritten(self);
     for (uint32_t n = block->entry + 1; n <= block->exit; n++) {
         const node *at = &self->code->layout.nodes[n];
         uint32_t start = at->instrs ? (uint32_t)(at->instrs - source->instrs) : source->num_instrs;
@@ -121,7 +140,7 @@ static void rewrite_block(rewriter *self, const layout_block *block) {
 
 void rewrite(const allocation *result) {
     const listing *code = result->colours.code;
-    rewriter self = {code, result, emitter_for(code, result->num_slots),
+    rewriter self = {code, result, emitter_for(code, result->slots.in_frame),
                      renamer_for(&result->colours, result->arena), .next_patch = 0};
     for (uint32_t i = 0; i < code->layout.num_blocks; i++)
         rewrite_block(&self, &code->layout.blocks[i]);

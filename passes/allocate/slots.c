@@ -97,7 +97,7 @@ static uint32_t give_frame_slots(tenant_vector *all, gcn_arena *arena) {
     return free_from.count;
 }
 
-uint32_t slots_assign(const listing *code, const ranges *live, touch_vector *touches, regset agprs,
+slot_plan slots_assign(const listing *code, const ranges *live, touch_vector *touches, regset agprs,
                       gcn_arena *arena) {
     gcn_id_vector source = {0};
     touch_vector seen = slot_touches(live, &source, arena);
@@ -116,12 +116,16 @@ uint32_t slots_assign(const listing *code, const ranges *live, touch_vector *tou
         slot_of[all.items[i].strand] = all.items[i].slot;
     for (uint32_t i = 0; i < seen.count; i++) {
         touch *at = &touches->items[source.items[i]];
-        bool is_idle = slots.segment_of[i] == GCN_NONE || (seen.items[i].flags & TOUCH_DISCARD) ||
-                       ((at->flags & TOUCH_STORE) && slots.is_last[i]);
+        bool is_idle =
+            slots.segment_of[i] == GCN_NONE || ((at->flags & TOUCH_STORE) && slots.is_last[i]);
         at->slot = is_idle ? GCN_NONE : slot_of[slots.segments.items[slots.segment_of[i]].strand];
+        if (seen.items[i].flags & TOUCH_DISCARD) {
+            at->flags |= TOUCH_BLANK;
+            at->slot = at->slot < FIRST_FRAME_SLOT ? at->slot : GCN_NONE;
+        }
         if (!is_idle && (at->flags & TOUCH_RELOAD) && at->slot >= FIRST_FRAME_SLOT &&
             code->file.family != FAMILY_SCALAR)
             at->flags |= TOUCH_LOADED;
     }
-    return count;
+    return (slot_plan){slots, slot_of, count};
 }

@@ -71,4 +71,8 @@ static inline uint32_t span_register(const colouring *self, const span *part) {
     return owner->reg == GCN_NONE ? GCN_NONE : owner->reg + part->variable - owner->base;
 }
 
+static inline uint32_t touch_register(const colouring *self, uint32_t index) {
+    return span_register(self, &self->spans.items[self->span_of[index]]);
+}
+
 #endif
