@@ -4,6 +4,7 @@ version 1;
 load "function_info";
 load "schedule";
 load "remat";
+load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
 
@@ -12,11 +13,12 @@ let waves = 0;  # 0 leaves the choice to the cost model
 
 stage pre_ra {
   function_info;
-  schedule(effort: effort, waves: waves);
+  schedule(effort: effort, waves: waves, tight: true);
   best by cycles {
     { }
-    { remat(waves: waves); schedule(effort: effort, waves: waves); }
+    { remat(waves: waves); schedule(effort: effort, waves: waves, tight: true); }
   }
+  hoist;
 }
 
 stage regalloc {

@@ -7,8 +7,16 @@
 
 #include <string.h>
 
-enum { STORE_WINDOW = 48 };
-enum { FLAT_SPACE, GLOBAL_SPACE, REGION_SPACE, LOCAL_SPACE, CONSTANT_SPACE, PRIVATE_SPACE, CONSTANT_32_SPACE };
+enum { STORE_WINDOW = 256 };
+enum {
+    FLAT_SPACE,
+    GLOBAL_SPACE,
+    REGION_SPACE,
+    LOCAL_SPACE,
+    CONSTANT_SPACE,
+    PRIVATE_SPACE,
+    CONSTANT_32_SPACE
+};
 enum { GLOBAL, REGION, LOCAL, PRIVATE, MEMORY_COUNT, ALL_MEMORIES = (1 << MEMORY_COUNT) - 1 };
 
 typedef struct reference {
@@ -74,7 +82,10 @@ static bool is_stack_object(const char *base) {
     return strncmp(base, "%stack.", strlen("%stack.")) == 0;
 }
 
+/* `a` comes first. */
 static bool accesses_apart(const gcn_access *a, const gcn_access *b) {
+    if ((b->flags & (GCN_ACCESS_NO_CLOBBER | GCN_ACCESS_STORE)) == GCN_ACCESS_NO_CLOBBER)
+        return true;
     if (!(memories_of_space(a->space) & memories_of_space(b->space)))
         return true;
     if (a->variable && b->variable && strcmp(a->variable, b->variable) != 0)
@@ -105,7 +116,8 @@ static bool has_plain_address(const gcn_instr *instr) {
     if (!opcode->address_operands || opcode->offset_operand >= instr->num_operands ||
         instr->num_accesses != 1 || instr->operands[opcode->offset_operand].kind != GCN_OPERAND_IMM)
         return false;
-    return (opcode->flags & (GCN_OP_DS | GCN_OP_FLAT)) || instr->accesses[0]->space == PRIVATE_SPACE;
+    return (opcode->flags & (GCN_OP_DS | GCN_OP_FLAT)) ||
+           instr->accesses[0]->space == PRIVATE_SPACE;
 }
 
 /* Whether two accesses add disjoint offsets to one address. */
@@ -121,10 +133,10 @@ static bool offsets_apart(const reference *a, const reference *b) {
         if (!same_address_part(&first->operands[__builtin_ctz(ours)],
                                &second->operands[__builtin_ctz(theirs)]))
             return false;
-    return ours == theirs &&
-           ranges_apart(first->operands[first->opcode->offset_operand].imm, first->accesses[0]->bytes,
-                        second->operands[second->opcode->offset_operand].imm,
-                        second->accesses[0]->bytes);
+    return ours == theirs && ranges_apart(first->operands[first->opcode->offset_operand].imm,
+                                          first->accesses[0]->bytes,
+                                          second->operands[second->opcode->offset_operand].imm,
+                                          second->accesses[0]->bytes);
 }
 
 static uint32_t count_address_writes(const memory_order *self, const gcn_instr *instr) {

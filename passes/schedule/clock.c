@@ -25,7 +25,7 @@ static int64_t arrival_of(const wave_clock *self, uint32_t writer) {
 int64_t clock_ready(const wave_clock *self, uint32_t id) {
     const dag_node *node = &self->graph->nodes[id];
     int64_t ready = self->now;
-    FOR_EACH_ID(value, node->reads)
+    FOR_EACH_ID (value, node->reads)
         if (self->graph->values[value].writer != GCN_NONE)
             ready = later(ready, arrival_of(self, self->graph->values[value].writer));
     if (node->drains)
@@ -53,7 +53,7 @@ static void request(wave_clock *self, const dag_node *node, node_time *time) {
 void clock_issue(wave_clock *self, uint32_t id) {
     const dag_node *node = &self->graph->nodes[id];
     self->now = clock_ready(self, id);
-    FOR_EACH_ID(value, node->reads)
+    FOR_EACH_ID (value, node->reads)
         retire(self, self->graph->values[value].writer);
     if (node_overlaps(node)) {
         node_time *time = &self->times[id];
@@ -61,7 +61,7 @@ void clock_issue(wave_clock *self, uint32_t id) {
         time->arrival = self->pipe_free[node->pipe] + node->latency;
         if (node_is_request(node))
             request(self, node, time);
-        FOR_EACH_ID(value, node->writes)
+        FOR_EACH_ID (value, node->writes)
             if (self->graph->values[value].live_out)
                 self->last_result = later(self->last_result, time->arrival);
     }

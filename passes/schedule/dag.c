@@ -18,9 +18,9 @@ typedef struct block_read {
 
 typedef struct piece_state {
     uint32_t written_in_block; /* as the next, for the forward walk */
-    uint32_t live_in_block; /* the block in which it is live at the walk's point, plus one */
-    uint32_t readers;       /* those of the region below that point */
-    bool live_out;          /* whether their value outlives the region; valid if there are any */
+    uint32_t live_in_block;    /* the block in which it is live at the walk's point, plus one */
+    uint32_t readers;          /* those of the region below that point */
+    bool live_out;             /* whether their value outlives the region; valid if there are any */
 } piece_state;
 
 typedef struct builder {
@@ -76,7 +76,8 @@ static void close_value(builder *self, uint32_t piece, uint32_t writer) {
     bool live_out = !state->readers || state->live_out;
     uint32_t last = self->values.count - 1;
     if (self->values.count && self->values.items[last].writer == writer &&
-        self->lists.items[last] == state->readers && self->values.items[last].live_out == live_out) {
+        self->lists.items[last] == state->readers &&
+        self->values.items[last].live_out == live_out) {
         dag_value *value = &self->values.items[last];
         value->size = regs_add(value->size, self->sizes[piece]);
     } else {
@@ -136,7 +137,7 @@ static void note_writes(builder *self, const gcn_instr *instr) {
 
 /* A tuple is often read with a piece unwritten, which then takes no register. */
 static void find_written_reads(builder *self, const gcn_block *block, gcn_ids live_in) {
-    FOR_EACH_ID(piece, live_in)
+    FOR_EACH_ID (piece, live_in)
         set_written(self, (gcn_span){piece, 1}, true);
     for (uint32_t at = 0; at < block->num_instrs; at++) {
         const gcn_instr *instr = block->instrs[at];
@@ -207,7 +208,7 @@ static void append(gcn_ids *list, uint32_t id) {
 static void size_lists(builder *self, dag *graph) {
     size_t total = 0;
     for (uint32_t id = 0; id < graph->count; id++) {
-        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+        FOR_EACH_ID (earlier, graph->nodes[id].predecessors)
             graph->nodes[earlier].successors.count++;
         total += graph->nodes[id].predecessors.count;
     }
@@ -232,7 +233,7 @@ static void size_lists(builder *self, dag *graph) {
 
 static void fill_lists(const builder *self, dag *graph) {
     for (uint32_t id = 0; id < graph->count; id++)
-        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+        FOR_EACH_ID (earlier, graph->nodes[id].predecessors)
             append(&graph->nodes[earlier].successors, id);
     for (uint32_t id = 0; id < graph->num_values; id++) {
         dag_value *value = &graph->values[id];
@@ -265,7 +266,7 @@ static dag pass_region(builder *self, const gcn_region *region, const gcn_depend
         pass_writes(self, instr, &graph.nodes[id], id);
         pass_reads(self, edges->position[id], id);
     }
-    FOR_EACH_ID(piece, self->read)
+    FOR_EACH_ID (piece, self->read)
         if (self->pieces[piece].readers)
             close_value(self, piece, GCN_NONE);
     graph.live_in = self->live;
@@ -287,7 +288,8 @@ static void pass_block(builder *self, function_dags *all) {
         all->floor = regs_max(all->floor, self->live);
         if (next > first && regions->regions[next - 1].end == end) {
             next--;
-            all->dags[next] = pass_region(self, &regions->regions[next], &dependences->graphs[next]);
+            all->dags[next] =
+                pass_region(self, &regions->regions[next], &dependences->graphs[next]);
             end = regions->regions[next].begin;
             continue;
         }
@@ -328,9 +330,10 @@ function_dags dags_build(gcn_function *fn, gcn_arena *arena) {
                          .fixed_instrs = GCN_NEW(arena, uint32_t, num_blocks)};
     all.dags = GCN_NEW(arena, dag, all.count);
     for (self.block = 0; self.block < num_blocks; self.block++) {
-        find_written_reads(&self, gcn_function_block(fn, self.block), liveness->live_in[self.block]);
+        find_written_reads(&self, gcn_function_block(fn, self.block),
+                           liveness->live_in[self.block]);
         self.live = (regs){0};
-        FOR_EACH_ID(piece, liveness->live_out[self.block])
+        FOR_EACH_ID (piece, liveness->live_out[self.block])
             set_live(&self, piece, true);
         pass_block(&self, &all);
     }

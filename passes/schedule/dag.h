@@ -64,7 +64,7 @@ typedef struct dag {
 typedef struct function_dags {
     dag *dags; /* per region */
     uint32_t count;
-    regs floor;            /* the pressure outside the regions and at their ends */
+    regs floor;             /* the pressure outside the regions and at their ends */
     uint32_t *fixed_instrs; /* per block, how many lie outside the regions and emit code */
     bool uses_accumulators; /* it has matrix instructions or AGPR values */
 } function_dags;

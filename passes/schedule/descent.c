@@ -67,7 +67,7 @@ static void count_member(const search *self, scan *state, regs live) {
 }
 
 static void hold(search *self, gcn_ids values) {
-    FOR_EACH_ID(value, values) {
+    FOR_EACH_ID (value, values) {
         if (self->last[value] == GCN_NONE || self->claimed[value] == self->stamp)
             continue;
         self->claimed[value] = self->stamp;
@@ -79,7 +79,7 @@ static void hold(search *self, gcn_ids values) {
 }
 
 static void tie(search *self, gcn_ids nodes) {
-    FOR_EACH_ID(id, nodes)
+    FOR_EACH_ID (id, nodes)
         self->marks[id].tied = self->stamp;
     self->steps += nodes.count;
 }
@@ -130,7 +130,7 @@ static uint32_t scan_up(search *self, uint32_t from) {
         const dag_node *node = &self->graph->nodes[id];
         regs live = self->live[at];
         if (self->marks[id].tied != self->stamp) {
-            FOR_EACH_ID(value, node->reads)
+            FOR_EACH_ID (value, node->reads)
                 if (self->claimed[value] == self->stamp) {
                     self->claimed[value] = 0;
                     state.shift = regs_add(state.shift, self->graph->values[value].size);
@@ -143,7 +143,7 @@ static uint32_t scan_up(search *self, uint32_t from) {
             break;
         tie(self, node->predecessors);
         state.shift = regs_add(state.shift, node->born);
-        FOR_EACH_ID(value, node->reads)
+        FOR_EACH_ID (value, node->reads)
             if (self->last[value] == id) {
                 self->claimed[value] = self->stamp;
                 state.shift = regs_sub(state.shift, self->graph->values[value].size);
@@ -159,7 +159,7 @@ static uint32_t scan_up(search *self, uint32_t from) {
 static int64_t count_window(search *self, uint32_t begin, uint32_t length, bool commit) {
     uint32_t dying = ++self->stamp;
     for (uint32_t i = 0; i < length; i++)
-        FOR_EACH_ID(value, self->graph->nodes[self->moved[i]].reads)
+        FOR_EACH_ID (value, self->graph->nodes[self->moved[i]].reads)
             if (self->last[value] == self->moved[i])
                 self->claimed[value] = dying;
     regs live = self->live[begin + length];
@@ -169,7 +169,7 @@ static int64_t count_window(search *self, uint32_t begin, uint32_t length, bool 
         self->moved_live[i] = live;
         gain += cost_of(self, self->live[begin + i + 1]) - cost_of(self, live);
         live = regs_sub(live, node->born);
-        FOR_EACH_ID(value, node->reads)
+        FOR_EACH_ID (value, node->reads)
             if (self->claimed[value] == dying) {
                 self->claimed[value] = 0;
                 live = regs_add(live, self->graph->values[value].size);
@@ -204,7 +204,7 @@ static void count_live(search *self) {
     for (uint32_t at = 0; at < self->graph->count; at++) {
         const dag_node *node = &self->graph->nodes[self->order[at]];
         regs live = regs_add(self->live[at], node->born);
-        FOR_EACH_ID(value, node->reads)
+        FOR_EACH_ID (value, node->reads)
             if (self->last[value] == self->order[at])
                 live = regs_sub(live, self->graph->values[value].size);
         self->live[at + 1] = live;

@@ -5,11 +5,11 @@
 #include "dag.h"
 
 typedef struct descent_options {
-    regs level;         /* pressure up to here is free; the rest costs its square at each step */
-    regs weights;       /* of the two banks */
-    uint32_t group;     /* the most nodes that move together */
-    uint32_t distance;  /* the farthest that they move */
-    uint64_t *random;   /* if not NULL, moves that change nothing are made too, by chance */
+    regs level;        /* pressure up to here is free; the rest costs its square at each step */
+    regs weights;      /* of the two banks */
+    uint32_t group;    /* the most nodes that move together */
+    uint32_t distance; /* the farthest that they move */
+    uint64_t *random;  /* if not NULL, moves that change nothing are made too, by chance */
 } descent_options;
 
 /* Tries once to sink and to hoist each node. Returns the steps that this took. */

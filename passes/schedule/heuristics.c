@@ -54,15 +54,17 @@ static void offer(greedy *self, uint32_t id) {
         heap_push(self->arena, &self->ready, node->key = key, id);
 }
 
-/* Going down, the one reader left frees the value. Going up, the first one taken has paid for it. */
+/* Going down, the one reader left frees the value. Going up, the first one taken has paid for it.
+ */
 static void note_read(greedy *self, uint32_t id) {
     const dag_value *value = &self->graph->values[id];
     uint32_t left = --self->unread[id];
-    bool cheaper = !value->live_out && left == (self->way == TOP_DOWN ? 1 : value->readers.count - 1);
+    bool cheaper =
+        !value->live_out && left == (self->way == TOP_DOWN ? 1 : value->readers.count - 1);
     bool nearer = self->rule == MOST_RECENT && value->readers.count <= NEIGHBOURS;
     if (!left || !(cheaper || nearer))
         return;
-    FOR_EACH_ID(reader, value->readers) {
+    FOR_EACH_ID (reader, value->readers) {
         if (cheaper)
             self->candidates[reader].growth -= weigh(self, value->size);
         offer(self, reader);
@@ -73,10 +75,10 @@ static void take(greedy *self, uint32_t id) {
     const dag_node *node = &self->graph->nodes[id];
     self->candidates[id].waiting = GCN_NONE;
     self->step++;
-    FOR_EACH_ID(value, node->reads)
+    FOR_EACH_ID (value, node->reads)
         note_read(self, value);
     gcn_ids released = self->way == TOP_DOWN ? node->successors : node->predecessors;
-    FOR_EACH_ID(next, released) {
+    FOR_EACH_ID (next, released) {
         self->candidates[next].waiting--;
         offer(self, next);
     }
@@ -89,7 +91,7 @@ static void start(greedy *self) {
     for (uint32_t id = 0; id < graph->count; id++) {
         const dag_node *node = &graph->nodes[id];
         int32_t growth = weigh(self, node->born);
-        FOR_EACH_ID(read, node->reads) {
+        FOR_EACH_ID (read, node->reads) {
             const dag_value *value = &graph->values[read];
             if (!value->live_out && (self->way == BOTTOM_UP || value->readers.count == 1))
                 growth -= weigh(self, value->size);
@@ -126,7 +128,7 @@ uint32_t *order_greedily(const dag *graph, const uint32_t *guide, direction way,
 /* Sethi and Ullman's number, as if the graph were a tree. */
 static uint32_t need_of(const dag_node *node, const uint32_t *needs) {
     uint32_t most = 0, ties = 0;
-    FOR_EACH_ID(earlier, node->predecessors) {
+    FOR_EACH_ID (earlier, node->predecessors) {
         if (needs[earlier] > most) {
             most = needs[earlier];
             ties = 0;
@@ -139,7 +141,7 @@ static uint32_t need_of(const dag_node *node, const uint32_t *needs) {
 
 static uint32_t depth_of(const dag_node *node, const uint32_t *depths) {
     uint32_t deepest = 0;
-    FOR_EACH_ID(earlier, node->predecessors)
+    FOR_EACH_ID (earlier, node->predecessors)
         deepest = depths[earlier] > deepest ? depths[earlier] : deepest;
     return deepest + 1;
 }
@@ -171,7 +173,7 @@ uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *aren
             continue;
         }
         state[id] = OPEN;
-        FOR_EACH_ID(earlier, graph->nodes[id].predecessors)
+        FOR_EACH_ID (earlier, graph->nodes[id].predecessors)
             if (state[earlier] == UNSEEN)
                 GCN_PUSH(arena, &stack, (uint64_t)urgency[earlier] << 32 | (uint32_t)~earlier);
         if (stack.count > base + 1)

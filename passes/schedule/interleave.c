@@ -41,7 +41,7 @@ static uint32_t pool_for(lineup *self, const pattern_group *group) {
 }
 
 static void make_ready(lineup *self, uint32_t id) {
-    FOR_EACH_ID(index, self->pools_of[id])
+    FOR_EACH_ID (index, self->pools_of[id])
         heap_push(self->arena, &self->pools.items[index].ready, self->ranks[id], id);
     if (!self->pools_of[id].count)
         GCN_PUSH(self->arena, &self->free, id);
@@ -49,9 +49,9 @@ static void make_ready(lineup *self, uint32_t id) {
 
 static void release(lineup *self, uint32_t id) {
     self->waiting[id] = GCN_NONE;
-    FOR_EACH_ID(index, self->pools_of[id])
+    FOR_EACH_ID (index, self->pools_of[id])
         self->pools.items[index].left--;
-    FOR_EACH_ID(next, self->graph->nodes[id].successors)
+    FOR_EACH_ID (next, self->graph->nodes[id].successors)
         if (!--self->waiting[next])
             make_ready(self, next);
 }
@@ -70,7 +70,8 @@ static bool take_from(lineup *self, pool *from) {
     return false;
 }
 
-/* A group that cannot start yet is no miss in a repeating pattern: the pattern starts further on. */
+/* A group that cannot start yet is no miss in a repeating pattern: the pattern starts further on.
+ */
 static void fill_group(lineup *self, pattern_group *group, pool *from) {
     uint32_t placed = 0;
     while (placed < group->count && take_from(self, from))
@@ -111,7 +112,7 @@ static uint32_t *find_slots(const lineup *self, const uint32_t *order) {
     for (uint32_t i = 0; i < self->line.count; i++)
         slots[self->line.items[i]] = i;
     for (uint32_t id = graph->count; id-- > 0;)
-        FOR_EACH_ID(next, graph->nodes[id].successors)
+        FOR_EACH_ID (next, graph->nodes[id].successors)
             slots[id] = slots[next] < slots[id] ? slots[next] : slots[id];
     return slots;
 }
@@ -130,7 +131,7 @@ static void merge(const lineup *self, const uint32_t *slots, uint32_t *order) {
     }
     while (ready.count) {
         uint32_t id = *order++ = heap_pop(&ready).node;
-        FOR_EACH_ID(next, graph->nodes[id].successors)
+        FOR_EACH_ID (next, graph->nodes[id].successors)
             if (!--self->waiting[next])
                 heap_push(self->arena, &ready, keys[next], next);
     }

@@ -81,14 +81,14 @@ static void set_deadlines(scheduler *self) {
         const dag_node *node = &graph->nodes[id];
         int64_t cycles = node_cycles(graph, node);
         int64_t deadline = time -= cycles;
-        FOR_EACH_ID(next, node->successors)
+        FOR_EACH_ID (next, node->successors)
             deadline = earlier_of(deadline, self->deadlines[next] - cycles);
         int64_t lead = (int64_t)(node->busy + node->latency) * self->options->lead / 100;
         for (uint32_t i = 0; node_overlaps(node) && i < node->writes.count; i++) {
             const dag_value *value = &graph->values[node->writes.items[i]];
             if (value->live_out)
                 deadline = earlier_of(deadline, end - lead);
-            FOR_EACH_ID(reader, value->readers)
+            FOR_EACH_ID (reader, value->readers)
                 deadline = earlier_of(deadline, self->deadlines[reader] - lead);
         }
         self->deadlines[id] = deadline;
@@ -103,7 +103,7 @@ static void offer(scheduler *self, uint32_t id) {
 
 static regs freed_by(const scheduler *self, const dag_node *node) {
     regs freed = {0};
-    FOR_EACH_ID(value, node->reads)
+    FOR_EACH_ID (value, node->reads)
         if (self->unread[value] == 1 && !self->graph->values[value].live_out)
             freed = regs_add(freed, self->graph->values[value].size);
     return freed;
@@ -165,7 +165,7 @@ static uint32_t pick(scheduler *self) {
 static void shorten_life(scheduler *self, uint32_t value, uint32_t step) {
     const dag_value *read = &self->graph->values[value];
     uint32_t end = 0;
-    FOR_EACH_ID(reader, read->readers)
+    FOR_EACH_ID (reader, read->readers)
         if (self->waiting[reader] != GCN_NONE && self->ranks[reader] >= end) {
             end = self->ranks[reader] + 1;
             self->last[value] = reader;
@@ -181,17 +181,17 @@ static void issue(scheduler *self, uint32_t id) {
     self->waiting[id] = GCN_NONE;
     if (step != self->front) {
         profile_add(&self->rest, step, regs_sub(node->born, freed_by(self, node)));
-        FOR_EACH_ID(value, node->reads)
+        FOR_EACH_ID (value, node->reads)
             if (self->last[value] == id && self->unread[value] > 1)
                 shorten_life(self, value, step);
     }
     profile_remove(&self->rest, step);
-    FOR_EACH_ID(value, node->reads)
+    FOR_EACH_ID (value, node->reads)
         self->unread[value]--;
     while (self->front < self->graph->count && self->waiting[self->guide[self->front]] == GCN_NONE)
         self->front++;
     clock_issue(&self->clock, id);
-    FOR_EACH_ID(next, node->successors)
+    FOR_EACH_ID (next, node->successors)
         if (!--self->waiting[next])
             offer(self, next);
 }

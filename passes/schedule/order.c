@@ -22,7 +22,7 @@ uint32_t *order_ranks(const dag *graph, const uint32_t *order, gcn_arena *arena)
 uint32_t *order_last_readers(const dag *graph, const uint32_t *order, gcn_arena *arena) {
     uint32_t *last = GCN_NEW(arena, uint32_t, graph->num_values);
     for (uint32_t i = 0; i < graph->count; i++)
-        FOR_EACH_ID(value, graph->nodes[order[i]].reads)
+        FOR_EACH_ID (value, graph->nodes[order[i]].reads)
             last[value] = order[i];
     for (uint32_t value = 0; value < graph->num_values; value++)
         if (graph->values[value].live_out)
@@ -36,7 +36,7 @@ regs order_pressure(const dag *graph, const uint32_t *order, regs *profile, gcn_
     for (uint32_t i = graph->count; i-- > 0;) {
         const dag_node *node = &graph->nodes[order[i]];
         regs freed = {0};
-        FOR_EACH_ID(value, node->reads) {
+        FOR_EACH_ID (value, node->reads) {
             if (!read_later[value] && !graph->values[value].live_out)
                 freed = regs_add(freed, graph->values[value].size);
             read_later[value] = true;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { GOAL, EFFORT, WAVES, ORDER };
+enum { GOAL, EFFORT, WAVES, ORDER, TIGHT };
 
 /* `goal: pressure` looks this many waves past what it can reach, which `remat` may then win. */
 enum { WAVES_AHEAD = 2 };
@@ -72,7 +72,8 @@ static gcn_status run(const gcn_run *call) {
     pattern rule;
     if (pattern_parse(&rule, fn, call->options[ORDER].text, call->scratch))
         return GCN_FAILED;
-    plan self = plan_create(fn, (uint32_t)call->options[EFFORT].integer, call->scratch);
+    plan self = plan_create(fn, (uint32_t)call->options[EFFORT].integer,
+                            call->options[TIGHT].integer, call->scratch);
     choose_orders(&self, call->options[GOAL].text, wanted);
 
     const uint32_t **orders = GCN_NEW(call->scratch, const uint32_t *, self.all.count);
@@ -116,6 +117,11 @@ static const gcn_option OPTIONS[] = {
                .type = GCN_TYPE_STRING,
                .preset = "",
                .help = "a pattern to repeat through loops, as in \"1 mfma, 2 ds_read\""},
+    [TIGHT] = {.name = "tight",
+               .type = GCN_TYPE_BOOL,
+               .preset = "false",
+               .help =
+                   "fill the registers that a wave allows; for 'allocate', not llc's allocator"},
 };
 
 static gcn_status install(gcn_context *context) {
@@ -126,8 +132,8 @@ static gcn_status install(gcn_context *context) {
         .run = run,
         .options = OPTIONS,
         .num_options = GCN_COUNT_OF(OPTIONS),
-        .contract = {.forbids = GCN_STATE_SGPRS_ASSIGNED | GCN_STATE_VGPRS_ASSIGNED |
-                                GCN_STATE_FINAL},
+        .contract = {.forbids =
+                         GCN_STATE_SGPRS_ASSIGNED | GCN_STATE_VGPRS_ASSIGNED | GCN_STATE_FINAL},
     };
     return gcn_register_pass(context, &pass);
 }

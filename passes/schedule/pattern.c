@@ -61,7 +61,8 @@ static gcn_status parse_group(pattern_group *group, gcn_function *fn, char *text
     long count = strtol(text, &rest, 10);
     if (count < 1 || count > MAX_GROUP_COUNT || !isspace((unsigned char)*rest))
         return gcn_function_fail(
-            fn, NULL, "order: expected a count from 1 to %d and a class, as in '2 ds_read', not '%s'",
+            fn, NULL,
+            "order: expected a count from 1 to %d and a class, as in '2 ds_read', not '%s'",
             MAX_GROUP_COUNT, text);
     group->count = (uint32_t)count;
     group->text = gcn_arena_format(arena, "%s", trimmed(rest));

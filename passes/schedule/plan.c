@@ -6,8 +6,6 @@
 #include "reduce.h"
 #include "tune.h"
 
-#include <gcnpipe/pass.h>
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,17 +37,16 @@ static region_plan plan_region(const plan *self, const dag *graph, double *busy)
     return region;
 }
 
-plan plan_create(gcn_function *fn, uint32_t effort, gcn_arena *arena) {
+plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena) {
     plan self = {.fn = fn,
                  .budget = gcn_budget_of(fn),
                  .arena = arena,
                  .scratch = gcn_arena_create(arena),
                  .effort = effort,
+                 .tight = tight,
                  .all = dags_build(fn, arena)};
     self.reserved =
         (regs){count_reserved(self.budget, GCN_VGPR), count_reserved(self.budget, GCN_SGPR)};
-    bool own_allocator = gcn_function_state(fn) & GCN_STATE_EXEC_LOWERED;
-    self.slack = own_allocator ? (regs){TUNE("SLACK", 1), 4} : (regs){TUNE("LSLACK", 3), 6};
 
     double busy[GCN_PIPE_COUNT] = {0};
     self.regions = GCN_NEW(arena, region_plan, self.all.count);
@@ -80,6 +77,15 @@ regs plan_limit(const plan *self, uint32_t waves) {
     return regs_min(by_waves, regs_sub(by_budget, self->reserved));
 }
 
+/* llc lengthens lives for its memory clauses, and its allocator leaves holes between tuples. */
+regs plan_working_limit(const plan *self, uint32_t waves) {
+    regs limit = plan_limit(self, waves);
+    regs slack = {TUNE("SLACK", 1), 4};
+    if (!self->tight)
+        slack = (regs){3 + limit.vector / 8, 6};
+    return regs_sub(limit, slack);
+}
+
 uint32_t plan_min_waves(const plan *self) {
     gcn_range waves = self->budget->waves;
     return waves.min < waves.max ? waves.min : waves.max;
@@ -102,7 +108,7 @@ static int by_falling_pressure(const void *a, const void *b) {
 }
 
 static void reduce_region(const plan *self, region_plan *region, uint32_t waves) {
-    reduction aim = {.goal = regs_sub(plan_limit(self, waves), self->slack),
+    reduction aim = {.goal = plan_working_limit(self, waves),
                      .budget = plan_limit(self, plan_min_waves(self)),
                      .effort = self->effort};
     if (region->frozen || regs_fit(region->lean.peak, aim.goal))

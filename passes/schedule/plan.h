@@ -17,9 +17,9 @@ typedef struct region_plan {
     bool frozen;       /* it keeps its input order */
     int64_t unstalled; /* its cycles if nothing ever waited */
     timed_order input;
-    timed_order lean;     /* the one with the fewest registers */
-    timed_order loose;    /* the fastest inside the budget; no order until it is needed */
-    timed_order current;  /* the fastest inside the limit that is being tried */
+    timed_order lean;    /* the one with the fewest registers */
+    timed_order loose;   /* the fastest inside the budget; no order until it is needed */
+    timed_order current; /* the fastest inside the limit that is being tried */
     timed_order chosen;
     bool held_back; /* more registers might make `current` faster */
 } region_plan;
@@ -34,14 +34,16 @@ typedef struct plan {
     double fixed_cycles; /* outside the regions */
     double busiest;      /* cycles of the pipe that has the most to do */
     regs reserved;       /* of the budget, what no value can have */
-    regs slack;          /* what the allocator should be left beyond the pressure */
+    bool tight;          /* the allocator needs next to nothing beyond the pressure */
 } plan;
 
-plan plan_create(gcn_function *fn, uint32_t effort, gcn_arena *arena);
+plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena);
 
 /* The pressure that allows `waves`, and the waves that a pressure allows. */
 regs plan_limit(const plan *self, uint32_t waves);
 uint32_t plan_waves(const plan *self, regs pressure);
+/* The limit less what the allocator should be left beyond the pressure. */
+regs plan_working_limit(const plan *self, uint32_t waves);
 /* The least waves that the function may run with. */
 uint32_t plan_min_waves(const plan *self);
 timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order);

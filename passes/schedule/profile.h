@@ -1,4 +1,5 @@
-/* The pressure at each step of an order, with changes and queries on a prefix in logarithmic time. */
+/* The pressure at each step of an order, with changes and queries on a prefix in logarithmic time.
+ */
 #ifndef SCHEDULE_PROFILE_H
 #define SCHEDULE_PROFILE_H
 

@@ -31,7 +31,8 @@ typedef struct reducer {
 
 static int64_t excess_of(const reducer *self, regs pressure) {
     regs over = regs_max(regs_sub(pressure, self->aim->goal), (regs){0});
-    return (int64_t)over.vector * self->weights.vector + (int64_t)over.scalar * self->weights.scalar;
+    return (int64_t)over.vector * self->weights.vector +
+           (int64_t)over.scalar * self->weights.scalar;
 }
 
 static rating rate(const reducer *self, const uint32_t *order) {
@@ -103,7 +104,8 @@ static void improve(reducer *self, attempt *run, uint32_t rounds, uint32_t patie
     for (uint32_t round = 0, idle = 0; round < rounds && idle < patience && !is_finished(self);
          round++) {
         regs depth = {TUNE("DEPTH", 8), TUNE("DEPTH", 8)};
-        regs level = regs_sub(regs_max(regs_min(run->rated.peak, self->aim->budget), self->aim->goal), depth);
+        regs level = regs_sub(
+            regs_max(regs_min(run->rated.peak, self->aim->budget), self->aim->goal), depth);
         descent_options options = {.level = level,
                                    .weights = self->weights,
                                    .group = TUNE("GROUP", 16) << (idle % 3),

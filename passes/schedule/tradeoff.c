@@ -65,10 +65,6 @@ static timed_order fastest_within(const plan *self, region_plan *region, regs li
     return best;
 }
 
-static regs working_limit(const plan *self, uint32_t waves) {
-    return regs_sub(plan_limit(self, waves), self->slack);
-}
-
 static bool could_gain(const region_plan *region) {
     return !region->frozen && region->held_back && has_stalls(region, &region->current);
 }
@@ -87,7 +83,8 @@ static void widen(const plan *self, region_plan *region, regs limit) {
 
 static double elapsed_now(const plan *self) {
     double elapsed = self->fixed_cycles;
-    for (const region_plan *region = self->regions; region < self->regions + self->all.count; region++)
+    for (const region_plan *region = self->regions; region < self->regions + self->all.count;
+         region++)
         elapsed += region->frequency * (double)region->current.cycles;
     return elapsed;
 }
@@ -111,7 +108,7 @@ static double possible_saving(plan *self, uint32_t least_waves, bool measure) {
         if (!matters(region, elapsed))
             continue;
         if (measure && !region->loose.order) {
-            region->loose = fastest_within(self, region, working_limit(self, least_waves));
+            region->loose = fastest_within(self, region, plan_working_limit(self, least_waves));
             region->held_back = true;
         }
         int64_t bound = region->loose.order ? region->loose.cycles : region->unstalled;
@@ -139,18 +136,19 @@ void plan_hide_latency(plan *self, gcn_range range) {
     for (region_plan *region = self->regions; region < end; region++) {
         region->current = region->lean;
         region->held_back = true;
-        if (is_within(region, &region->input, working_limit(self, range.max)) &&
+        if (is_within(region, &region->input, plan_working_limit(self, range.max)) &&
             !is_faster(&region->lean, &region->input))
             region->current = region->input;
-        widen(self, region, working_limit(self, range.max));
+        widen(self, region, plan_working_limit(self, range.max));
     }
     choose_current(self);
     double to_beat = cycles_at(self, elapsed_now(self), range.max) * (1 - CLEAR_GAIN);
-    for (uint32_t waves = range.max; waves-- > range.min && may_beat(self, to_beat, waves, range.min);) {
+    for (uint32_t waves = range.max;
+         waves-- > range.min && may_beat(self, to_beat, waves, range.min);) {
         double elapsed = elapsed_now(self);
         for (region_plan *region = self->regions; region < end; region++)
             if (matters(region, elapsed))
-                widen(self, region, working_limit(self, waves));
+                widen(self, region, plan_working_limit(self, waves));
         double cycles = cycles_at(self, elapsed_now(self), waves);
         if (cycles < to_beat) {
             choose_current(self);

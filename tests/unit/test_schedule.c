@@ -12,7 +12,8 @@ static gcn_status schedule(fixture *self, gcn_function *fn, settings given) {
     gcn_value options[] = {{.text = given.goal ? given.goal : "balanced"},
                            {.integer = given.effort ? given.effort : 1},
                            {.integer = given.waves},
-                           {.text = given.order ? given.order : ""}};
+                           {.text = given.order ? given.order : ""},
+                           {.integer = true}};
     gcn_function_set_state(fn, 0);
     return fixture_run(self, fn, "schedule", options);
 }
@@ -139,22 +140,25 @@ static gcn_function *loop_with(fixture *self, bool dependent, const char *hints)
 
 static void follows_an_ordering_rule(void **state) {
     gcn_function *fn = loop_with(*state, false, "");
-    assert_int_equal(schedule(*state, fn, (settings){.order = " 2 valu,1 DS_READ* | smem "}), GCN_OK);
+    assert_int_equal(schedule(*state, fn, (settings){.order = " 2 valu,1 DS_READ* | smem "}),
+                     GCN_OK);
     assert_string_equal(outline(*state, fn, 1), "vvDvvDvvDvvD");
     assert_string_equal(fixture_messages(*state, fn), "");
 }
 
 static void reports_a_rule_that_cannot_be_met(void **state) {
     gcn_function *fn = loop_with(*state, true, "");
-    assert_int_equal(schedule(*state, fn, (settings){.order = "1 ds_read, 2 valu, 1 vmem"}), GCN_OK);
+    assert_int_equal(schedule(*state, fn, (settings){.order = "1 ds_read, 2 valu, 1 vmem"}),
+                     GCN_OK);
     assert_string_equal(outline(*state, fn, 1), "DDDDvvvvvvvv");
     assert_contains(fixture_messages(*state, fn), "'2 valu' is not met in 6 of 14 places");
     assert_contains(fixture_messages(*state, fn), "'1 vmem' is not met: no loop has");
 }
 
 static void refuses_a_bad_rule(void **state) {
-    static const char *const bad[] = {"valu",    "0 valu",  "-1 valu", "1 valu,", "1 vallu",
-                                      "1 valu|", "2valu",   "1",       "99999999999999999999 ds"};
+    static const char *const bad[] = {"valu",    "0 valu",  "-1 valu",
+                                      "1 valu,", "1 vallu", "1 valu|",
+                                      "2valu",   "1",       "99999999999999999999 ds"};
     for (size_t i = 0; i < GCN_COUNT_OF(bad); i++) {
         gcn_function *fn = loop_with(*state, false, "");
         assert_int_equal(schedule(*state, fn, (settings){.order = bad[i]}), GCN_FAILED);

@@ -1,0 +1,3 @@
+add_executable(print_pressure print_pressure.c)
+target_link_libraries(print_pressure PRIVATE gcnpipe)
+set_target_properties(print_pressure PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
