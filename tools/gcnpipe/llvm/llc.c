@@ -66,6 +66,9 @@ static word_list command_of(const llc_run *run, const llc_setup *setup) {
         ADD_WORDS(arena, &words, "-enable-ipra=0");
     if ((run->flags & LLC_NO_SCHEDULER) || from == CUT_SCHEDULED)
         ADD_WORDS(arena, &words, "-enable-misched=0");
+    /* The allocator has left AGPRs unused on purpose: they would cost a wave. */
+    if (from == CUT_ALLOCATED)
+        ADD_WORDS(arena, &words, "-amdgpu-spill-vgpr-to-agpr=0");
     if (run->flags & LLC_NO_CLAUSES)
         ADD_WORDS(arena, &words, "-amdgpu-max-memory-clause=1");
     ADD_WORDS(arena, &words, cut_flag(setup, from, cuts[from].resume),
