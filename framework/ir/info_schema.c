@@ -87,9 +87,11 @@ const info_key *info_key_find(const char *name) {
     return NULL;
 }
 
-/* Kernels, shaders and the graphics conventions have no fixed places for their inputs. */
-static bool has_callable_abi(const gcn_function *fn) {
+/* Kernels and shaders have none for their inputs, and a graphics callee only for one. */
+static bool has_fixed_place(const gcn_function *fn, const info_key *entry) {
     const char *convention = gcn_function_convention(fn);
+    if (strcmp(convention, "amdgpu_gfx") == 0)
+        return text_starts_with(entry->name, "argumentInfo.privateSegmentBuffer.");
     if (strcmp(convention, "spir_kernel") == 0)
         return false;
     return !text_starts_with(convention, "amdgpu_");
@@ -103,7 +105,7 @@ static gcn_span preset_register(const gcn_function *fn, const info_key *key) {
 /* An entry that is given replaces the ABI's as a whole. */
 static info_value argument_default(const gcn_function *fn, const info_key *key) {
     const info_key *entry = key - (key->role - INFO_ARGUMENT_REG);
-    if (!has_callable_abi(fn) || info_given(fn, entry).present || info_given(fn, entry + 1).present)
+    if (!has_fixed_place(fn, entry) || info_given(fn, entry).present || info_given(fn, entry + 1).present)
         return (info_value){0};
     return (info_value){.present = key->preset_reg || key->preset,
                         .number = key->preset,

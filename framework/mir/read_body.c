@@ -30,6 +30,16 @@ uint32_t read_block_mention(reader *self) {
     return mention.number;
 }
 
+/* llc prints the name of an IR block as it is, even one with blanks that it cannot read back. Such
+ * a name ends at the attributes or the last colon of its line, and is dropped. */
+static const char *after_odd_name(const char *at) {
+    const char *line_end = strchrnul(at, '\n');
+    if (line_end == at || line_end[-1] != ':')
+        return at;
+    const char *attributes = memmem(at, (size_t)(line_end - at), " (", 2);
+    return attributes && line_end[-2] == ')' ? attributes : line_end - 1;
+}
+
 /* bb.N [.NAME] [(ATTRIBUTES)] : */
 static void read_block_header(reader *self) {
     scanner *scan = &self->scan;
@@ -38,6 +48,10 @@ static void read_block_header(reader *self) {
     const char *label = block_number(self, after_prefix(where, "bb."), &number);
     const char *end = *label == '.' ? slice_end(word_at(label)) : label;
     scan_move(scan, end);
+    if (*label == '.' && !strchr("(:", *scan->at)) {
+        label = end = after_odd_name(end);
+        scan_move(scan, end);
+    }
     if (*scan->at == '(')
         end = slice_end(scan_text(scan, ":"));
     scan_expect(scan, ':');

@@ -66,7 +66,7 @@ static const gcn_opcode *read_opcode(reader *self) {
     const gcn_opcode *opcode = name_map_get(&self->opcodes, word.text, word.length);
     if (!opcode) {
         const char *name = slice_copy(scan->arena, word);
-        opcode = gcn_opcode_find(self->target, name);
+        opcode = gcn_opcode_find_in(self->target, name, gcn_function_llvm_version(self->fn));
         if (!opcode) {
             scan_warn(scan, word.text, "unknown opcode '%.*s' is treated as a barrier",
                       SLICE_ARGS(word));

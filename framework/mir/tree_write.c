@@ -34,7 +34,7 @@ static bool is_plain(const char *text) {
 
 static bool needs_escapes(const char *text) {
     for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == 0x7f)
+        if ((unsigned char)*text < ' ' || (unsigned char)*text >= 0x7f)
             return true;
     return false;
 }
