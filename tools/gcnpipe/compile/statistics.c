@@ -40,7 +40,7 @@ void statistics_add(json_t *statistics, const compilation *self) {
     for (uint32_t i = 0; pipeline_rule_hits(self->pipeline, i, &rule, &hits); i++)
         json_array_append_new(
             json_object_get(statistics, "rules"),
-            json_pack("{so sI}", "name", text_value(self->arena, rule), "hits", (json_int_t)hits));
+            json_pack("{so sI}", "name", json_text(self->arena, rule), "hits", (json_int_t)hits));
     const gcn_statistic *totals = NULL;
     const uint32_t count = gcn_context_statistics(self->context, self->arena, &totals);
     for (const gcn_statistic *total = totals; total < totals + count; total++) {
