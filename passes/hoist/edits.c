@@ -11,17 +11,23 @@ edits edits_create(gcn_function *fn, gcn_arena *arena) {
 }
 
 void edits_move(edits *self, const gcn_instr *instr, place to) {
-    GCN_PUSH(self->arena, &self->arrivals, (arrival){to, self->arrivals.count, instr});
+    gcn_instr *moved = gcn_instr_revise(self->fn, instr);
+    for (uint32_t i = 0; i < moved->num_operands; i++)
+        moved->operands[i].flags &= ~GCN_REG_KILLED;
+    GCN_PUSH(self->arena, &self->arrivals, (arrival){to, self->arrivals.count, moved});
+    self->stand_ins[instr->operands[0].vreg] = instr->operands[0].vreg + 1;
     gcn_bits_set(self->left, instr->id);
     self->any = true;
 }
 
 void edits_merge(edits *self, const gcn_instr *instr, const gcn_instr *twin) {
-    self->stand_ins[instr->operands[0].vreg] = twin->operands[0].vreg + 1;
+    uint32_t kept = twin->operands[0].vreg;
+    self->stand_ins[instr->operands[0].vreg] = self->stand_ins[kept] = kept + 1;
     gcn_bits_set(self->left, instr->id);
     self->any = true;
 }
 
+/* A register that lives longer stands in for itself, and so loses its `killed` marks. */
 static const gcn_instr *with_stand_ins(const edits *self, const gcn_instr *instr) {
     gcn_instr *revised = NULL;
     for (uint32_t i = 0; i < instr->num_operands; i++) {
@@ -31,8 +37,8 @@ static const gcn_instr *with_stand_ins(const edits *self, const gcn_instr *instr
         uint32_t first = gcn_function_vreg(self->fn, self->stand_ins[read->vreg] - 1)->piece +
                          (read->piece - gcn_function_vreg(self->fn, read->vreg)->piece);
         revised = revised ? revised : gcn_instr_revise(self->fn, instr);
-        revised->operands[i] =
-            gcn_operand_reg(self->fn, (gcn_span){first, read->count}, read->flags & ~GCN_REG_TYPED);
+        revised->operands[i] = gcn_operand_reg(self->fn, (gcn_span){first, read->count},
+                                               read->flags & ~(GCN_REG_TYPED | GCN_REG_KILLED));
     }
     return revised ? revised : instr;
 }
@@ -64,5 +70,4 @@ void edits_apply(edits *self) {
         }
         gcn_block_set_instrs(self->fn, id, list.items, list.count);
     }
-    gcn_repair_flags(self->fn);
 }

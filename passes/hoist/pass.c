@@ -14,23 +14,16 @@ static bool has_phis(const gcn_function *fn) {
     return false;
 }
 
-/* The loads go first, since a move may then follow its source further up. */
 static gcn_status run(const gcn_run *call) {
-    static void (*const steps[])(const survey *, edits *) = {advance_loads, share_moves};
     gcn_function *fn = call->function;
     /* A callable function's registers are not its own to spend: they count for each caller. */
     if (!gcn_function_is_entry(fn) || has_phis(fn))
         return GCN_OK;
-    survey facts;
-    bool stale = true;
-    for (size_t i = 0; i < GCN_COUNT_OF(steps); i++) {
-        if (stale)
-            facts = survey_function(fn, call->scratch);
-        edits changes = edits_create(fn, call->scratch);
-        steps[i](&facts, &changes);
-        edits_apply(&changes);
-        stale = changes.any;
-    }
+    survey facts = survey_function(fn, call->scratch);
+    edits changes = edits_create(fn, call->scratch);
+    advance_loads(&facts, &changes);
+    share_moves(&facts, &changes);
+    edits_apply(&changes);
     return GCN_OK;
 }
 

@@ -7,9 +7,7 @@ static const int32_t MARGINS[] = {[GCN_SGPR] = 16, [GCN_VGPR] = 2};
 /* Bounds the walks of all claims together. */
 enum { STEPS_PER_BLOCK = 512 };
 
-static int32_t limit_of(gcn_function *fn, gcn_bank bank) {
-    const gcn_budget *budget = gcn_budget_of(fn);
-    const gcn_pressure *peak = &gcn_pressures_of(fn)->peak;
+static int32_t limit_of(const gcn_budget *budget, const gcn_pressure *peak, gcn_bank bank) {
     if (peak->pieces[bank] > budget->registers[bank])
         return 0;
     uint32_t waves = gcn_pressure_waves(budget, peak);
@@ -21,8 +19,9 @@ static int32_t limit_of(gcn_function *fn, gcn_bank bank) {
 
 room room_create(const survey *facts, gcn_bank bank, gcn_arena *arena) {
     uint32_t num_blocks = gcn_function_num_blocks(facts->fn);
-    const gcn_pressure *pressures = gcn_pressures_of(facts->fn)->of_block;
-    int32_t limit = limit_of(facts->fn, bank) - MARGINS[bank];
+    const gcn_pressure *pressures = facts->pressures->of_block;
+    int32_t limit =
+        limit_of(gcn_budget_of(facts->fn), &facts->pressures->peak, bank) - MARGINS[bank];
     room self = {.facts = facts,
                  .arena = arena,
                  .spare = GCN_NEW(arena, int32_t, num_blocks),

@@ -124,6 +124,7 @@ survey survey_function(gcn_function *fn, gcn_arena *arena) {
     survey facts = {.fn = fn,
                     .cfg = gcn_cfg_of(fn),
                     .tree = gcn_dominators_of(fn),
+                    .pressures = gcn_pressures_of(fn),
                     .pieces = GCN_NEW(arena, piece_facts, gcn_function_num_pieces(fn)),
                     .blocks = GCN_NEW(arena, block_facts, gcn_function_num_blocks(fn))};
     surveyor self = {&facts, gcn_function_target(fn),

@@ -27,6 +27,7 @@ typedef struct survey {
     gcn_function *fn;
     const gcn_cfg *cfg;
     const gcn_dominators *tree;
+    const gcn_pressures *pressures;
     piece_facts *pieces;
     block_facts *blocks;
     bool vectors_stay; /* whole-wave code or register indexing changes what a move does */
