@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 static gcn_status compile_source(compilation *self) {
-    clang_job job = {.source = self->input,
+    clang_job job = {.source = path_as_operand(self->arena, self->input),
                      .is_hip = self->input_kind == FILE_HIP,
                      .target = &self->target_id,
                      .level = self->llc.level,
@@ -32,7 +32,7 @@ static gcn_status compile_source(compilation *self) {
 /* llc refuses a byte-order mark, and cannot read a pipe that we have emptied. */
 static gcn_status take_ir(compilation *self) {
     const char *name = self->options->input_name;
-    self->ours.file = (llc_file){self->input, CUT_IR, .is_users = !name, .name = name};
+    self->ours.file = (llc_file){path_as_operand(self->arena, self->input), CUT_IR, !name, name};
     struct stat file;
     if (!self->source || (stat(self->input, &file) == 0 && file.st_size == self->source->length))
         return GCN_OK;

@@ -86,7 +86,7 @@ function_report *report_add_function(report *self, const char *name, const gcn_t
 
 gcn_status report_read_finished(report *self);
 
-/* examine.c: each notes what the function shows now */
+/* examine.c and listing.c: each notes what the function shows now */
 
 void examine_peaks(function_report *out, gcn_function *fn);
 void examine_result(function_report *out, gcn_function *fn);

@@ -71,6 +71,16 @@ const char *path_resolved(gcn_arena *arena, const char *path) {
     return realpath(path, resolved) ? gcn_arena_string(arena, resolved, strlen(resolved)) : NULL;
 }
 
+const char *path_as_operand(gcn_arena *arena, const char *path) {
+    return *path == '-' || *path == '@' ? gcn_arena_format(arena, "./%s", path) : path;
+}
+
+bool paths_coincide(gcn_arena *arena, const char *a, const char *b) {
+    const char *first = path_resolved(arena, path_folder(arena, a));
+    const char *second = path_resolved(arena, path_folder(arena, b));
+    return first && second && strcmp(first, second) == 0 && strcmp(path_name(a), path_name(b)) == 0;
+}
+
 const char *path_search(gcn_arena *arena, const char *program) {
     for (const char *folder = environment_or("PATH", ""); *folder;) {
         int length = (int)strcspn(folder, ":");

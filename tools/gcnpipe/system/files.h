@@ -21,6 +21,10 @@ const char *path_folder(gcn_arena *arena, const char *path); /* "." if it names 
 const char *path_name(const char *path);
 /* Absolute and without links, or NULL if there is no such file. */
 const char *path_resolved(gcn_arena *arena, const char *path);
+/* The same file, spelt so that no program takes it for an option or a response file. */
+const char *path_as_operand(gcn_arena *arena, const char *path);
+/* Whether both paths lead to one name in one folder, which need not exist yet. */
+bool paths_coincide(gcn_arena *arena, const char *a, const char *b);
 /* Looks a program up in PATH. Returns NULL if it is not there. */
 const char *path_search(gcn_arena *arena, const char *program);
 /* Creates a folder and its parents. Returns false, with errno set, if it cannot. */

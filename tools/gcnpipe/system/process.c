@@ -21,7 +21,7 @@ enum { TICK_MS = 100, MESSAGE_LIMIT = 16 << 20 };
 const char *workshop_folder(workshop *shop) {
     if (shop->folder)
         return shop->folder;
-    const char *parent = environment_or("TMPDIR", "/tmp");
+    const char *parent = path_as_operand(shop->arena, environment_or("TMPDIR", "/tmp"));
     char *folder = gcn_arena_format(shop->arena, "%s/gcnpipe-XXXXXX", parent);
     if (!mkdtemp(folder)) {
         gcn_fail(shop->context, gcn_nowhere(), "cannot create a temporary folder in '%s': %s",
