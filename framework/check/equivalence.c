@@ -1,8 +1,6 @@
 /* The steps of a proof of equivalence. docs/checker.md gives the reasoning. */
 #include "check/proof.h"
 
-#include "ir/function.h"
-
 #include <gcnpipe/host.h>
 
 static bool leads_to(const gcn_block *block, uint32_t successor) {
@@ -87,8 +85,7 @@ static gcn_status prove_effects(proof *self, uint32_t where) {
  * so there it takes a lane register or a finished allocation to show it. */
 static bool must_restore_sgprs(const proof *self, const trace *side) {
     uint32_t state = gcn_function_state(side->fn);
-    bool certain = self->before.fn->root == self->after.fn->root || side->lanes.count ||
-                   (state & GCN_STATE_VGPRS_ASSIGNED);
+    bool certain = shares_ids(self) || side->lanes.count || (state & GCN_STATE_VGPRS_ASSIGNED);
     return (state & GCN_STATE_SPILLS_LOWERED) && certain;
 }
 
@@ -127,48 +124,6 @@ static gcn_status prove_return(proof *self, uint32_t where) {
         if (gcn_bits_test(saved->preserved, unit) && self->after.places.items[unit].last_write &&
             !is_operand_of(last, unit) && !restores(self, unit, where))
             return explain_failed_goal(self, where);
-    return GCN_OK;
-}
-
-/* Unused results */
-
-static bool is_reachable(const proof *self, const node *item) {
-    return flow_reaches(self->before.graphs[false], item->segment);
-}
-
-static bool try_unused(proof *self, uint32_t before, uint32_t after) {
-    self->tried++;
-    return try_nodes(self, before, after);
-}
-
-static bool matches_any(proof *self, uint32_t after) {
-    const node *lone = &self->after.nodes.items[after];
-    const segment *run = &self->before.segments.items[lone->segment];
-    for (uint32_t id = run->first_node; id < run[1].first_node; id++)
-        if (same_shape(self, self->before.nodes.items[id].instr, lone->instr) &&
-            try_nodes(self, id, after))
-            return true;
-    return false;
-}
-
-/* An instruction whose result goes unused is held to its old inputs all the same, if it has an
- * unused lookalike in `before`. A pure one without is harmless, but a new load may fault. */
-static gcn_status prove_unused(proof *self) {
-    shape_index unused = {0};
-    for (uint32_t id = 0; id < self->before.nodes.count; id++)
-        if (self->before.nodes.items[id].partner == GCN_NONE)
-            shape_index_add(self, &unused, id);
-    for (uint32_t id = self->after.nodes.count; id-- > 0;) {
-        const node *lone = &self->after.nodes.items[id];
-        self->tried = 0;
-        if (lone->partner != GCN_NONE || !is_reachable(self, lone) ||
-            shape_index_take(self, &unused, id, try_unused) != GCN_NONE)
-            continue;
-        if ((!self->tried && lone->role != ROLE_LOAD) || matches_any(self, id))
-            continue;
-        return self->tried ? explain_failed_goal(self, lone->segment)
-                           : explain_unmatched(self, &self->after, id);
-    }
     return GCN_OK;
 }
 

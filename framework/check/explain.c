@@ -1,8 +1,6 @@
 /* Puts a failed proof into words: the block, the instruction, and the two values. */
 #include "check/proof.h"
 
-#include "ir/function.h"
-
 static uint32_t block_number(const proof *self, uint32_t vertex) {
     if (vertex >= trace_num_segments(&self->before))
         vertex = self->lanes.origins.items[vertex - self->lanes.first_wait];
@@ -74,7 +72,7 @@ static uint32_t earlier_lookalikes(const trace *side, uint32_t id) {
 static bool is_same_instruction(const proof *self, const pairing *pair) {
     const node *before = &self->before.nodes.items[pair->before],
                *after = &self->after.nodes.items[pair->after];
-    if (self->before.fn->root == self->after.fn->root)
+    if (shares_ids(self))
         return before->instr->origin == after->instr->origin;
     const gcn_operand *old = before->instr->operands, *new = after->instr->operands;
     if (before->instr->num_operands && old->vreg != GCN_NONE &&

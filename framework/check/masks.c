@@ -112,17 +112,20 @@ static uint32_t mask_of(circuit *self, halves pair) {
     if (pair.low == GCN_NONE)
         return pair.high;
     value low = self->code->values.items[pair.low], high = self->code->values.items[pair.high];
-    if (low.kind != high.kind || low.segment != high.segment || low.kind <= VALUE_CLOBBERED)
+    value later = value_birth(self->code, low) > value_birth(self->code, high) ? low : high;
+    bool alike = low.kind == high.kind && low.segment == high.segment;
+    if (low.kind <= VALUE_CLOBBERED || high.kind <= VALUE_CLOBBERED ||
+        (!alike && later.kind != VALUE_MERGE))
         return SOME_LANES;
-    if (low.kind == VALUE_CONSTANT && low.ref == high.ref &&
+    if (later.kind == VALUE_CONSTANT && low.ref == high.ref &&
         (low.ref == 0 || low.ref == UINT32_MAX))
         return low.ref ? ALL_LANES : NO_LANES;
     uint64_t key = (uint64_t)pair.low << 32 | pair.high;
     uint32_t id = id_map_get(&self->by_halves, key);
     if (id != GCN_NONE)
         return id;
-    mask made = {.kind = low.kind == VALUE_MERGE ? MASK_MERGE : MASK_OPAQUE,
-                 .segment = low.segment,
+    mask made = {.kind = later.kind == VALUE_MERGE ? MASK_MERGE : MASK_OPAQUE,
+                 .segment = later.segment,
                  .halves = {pair.low, pair.high}};
     id_map_put(&self->by_halves, self->code->arena, key, self->masks.count);
     GCN_PUSH(self->code->arena, &self->masks, made);
@@ -164,6 +167,13 @@ static void wire_result(circuit *self, uint32_t id, halves pair) {
         wire_gate(self, id, A & B, fixed_mask(SOME_LANES), exec_in(self, producer->segment));
 }
 
+/* An allocator may move the halves of a mask apart, so that only one of them merges at a join. */
+static uint32_t half_from(trace *code, uint32_t half, uint32_t join, uint32_t predecessor) {
+    value made = code->values.items[half];
+    bool merges = made.kind == VALUE_MERGE && made.segment == join;
+    return merges ? value_leaving(code, made.ref, predecessor) : half;
+}
+
 static void wire(circuit *self, uint32_t id) {
     trace *code = self->code;
     mask wired = self->masks.items[id];
@@ -172,12 +182,12 @@ static void wire(circuit *self, uint32_t id) {
         wire_result(self, id, (halves){wired.halves[0], wired.halves[1]});
         return;
     }
-    uint32_t low = code->values.items[wired.halves[0]].ref,
-             high = code->values.items[wired.halves[1]].ref;
     gcn_ids predecessors = code->graphs[false]->predecessors[wired.segment];
-    for (uint32_t i = 0; i < predecessors.count; i++)
-        add_input(self, (halves){value_leaving(code, low, predecessors.items[i]),
-                                 value_leaving(code, high, predecessors.items[i])});
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        uint32_t low = half_from(code, wired.halves[0], wired.segment, predecessors.items[i]);
+        uint32_t high = half_from(code, wired.halves[1], wired.segment, predecessors.items[i]);
+        add_input(self, (halves){low, high});
+    }
 }
 
 typedef struct sort_key {

@@ -3,12 +3,13 @@
 #define GCN_CHECK_PROOF_H
 
 #include "check/lanes.h"
+#include "ir/function.h"
 
 /* Which lanes a reader depends on. */
 typedef enum reach {
     OWN_LANE,  /* each lane reads its own; or the value is scalar */
     OWN_BIT,   /* each lane reads its own bit of a mask that it has just computed */
-    EVERY_LANE /* also those that are waiting */
+    EVERY_LANE /* whole-wave code: also those that wait or have never run */
 } reach;
 
 /* A claim: wherever both values are in sight, their latest instances are equal. */
@@ -56,6 +57,11 @@ typedef struct proof {
     uint32_t crossed[2]; /* ACCESS_REORDERED: the nodes of `before` that changed places */
 } proof;
 
+/* Whether the two are stages of one function in memory, and not read from two files. */
+static inline bool shares_ids(const proof *self) {
+    return self->before.fn->root == self->after.fn->root;
+}
+
 /* shapes.c: all of an instruction but the registers that an allocator may choose */
 
 bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *after);
@@ -93,6 +99,10 @@ bool prove_effect(proof *self, uint32_t after);
 /* The failure of these two leaves no claim behind. */
 bool try_goal(proof *self, goal wanted);
 bool try_nodes(proof *self, uint32_t before, uint32_t after);
+
+/* unused.c */
+
+gcn_status prove_unused(proof *self);
 
 /* explain.c: these report an error and return GCN_FAILED */
 

@@ -96,17 +96,63 @@ static bool scalar_stands_still(proof *self, goal inputs, uint32_t before, uint3
 
 /* Nodes */
 
-static reach reach_of(const proof *self, const node *reader) {
+/* Whether an instruction can take a value from a lane that exec has off. DPP and the permutes of
+ * the LDS unit cannot. */
+static bool reads_inactive_lanes(const proof *self, const node *reader) {
     const gcn_instr *instr = reader->instr;
+    const uint64_t flags = instr->opcode->flags;
     const uint64_t wide = GCN_OP_CROSS_LANE | GCN_OP_WHOLE_WAVE | GCN_OP_UNKNOWN;
-    if (!(instr->opcode->flags & wide) && !runs_whole_wave(self, reader->segment))
-        return OWN_LANE;
-    /* DPP and the permutes of the LDS unit take nothing from a lane that exec has off. */
-    bool masked = (instr->opcode->flags & (GCN_OP_DPP | GCN_OP_DS)) &&
-                  !runs_whole_wave(self, reader->segment);
-    bool active_only = masked || instr->opcode == self->before.known->read_first_lane ||
-                       gcn_instr_hidden_read(instr) != GCN_NONE;
-    return active_only ? OWN_LANE : EVERY_LANE;
+    if (!runs_whole_wave(self, reader->segment) &&
+        (!(flags & wide) || (flags & (GCN_OP_DPP | GCN_OP_DS))))
+        return false;
+    return instr->opcode != self->before.known->read_first_lane &&
+           gcn_instr_hidden_read(instr) == GCN_NONE;
+}
+
+/* Whether some path brings `expected` from where the lanes of a wait were still on. If none does,
+ * those lanes hold nothing that a program may rely on. */
+static bool predates_wait(proof *self, uint32_t expected, uint32_t wait) {
+    enum { MOST_VALUES = 64 };
+    uint32_t values[MOST_VALUES] = {value_resolve(&self->before, expected)}, count = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        value made = self->before.values.items[values[i]];
+        if (made.kind > VALUE_CLOBBERED &&
+            !lane_flow_waits_through(&self->lanes, wait, made.segment))
+            return true;
+        gcn_ids predecessors = self->lanes.graph->predecessors[made.segment];
+        for (uint32_t k = 0; made.kind == VALUE_MERGE && k < predecessors.count; k++) {
+            uint32_t brought = value_leaving(&self->before, made.ref, predecessors.items[k]),
+                     at = 0;
+            while (at < count && values[at] != brought)
+                at++;
+            if (at == MOST_VALUES)
+                return true;
+            values[at] = brought;
+            count += at == count;
+        }
+    }
+    return false;
+}
+
+/* A waiting lane shows its reader what the register held when the wait began. */
+static void add_waiting_lanes(proof *self, goal *input, uint32_t where, uint32_t expected_place,
+                              uint32_t found_place) {
+    if (!self->before.places.items[expected_place].vector)
+        return;
+    uint32_t source = value_resolve(&self->before, input->expected);
+    if (runs_whole_wave(self, where) ||
+        runs_whole_wave(self, self->before.values.items[source].segment)) {
+        input->lanes = EVERY_LANE;
+        return;
+    }
+    goal waiting = *input;
+    gcn_ids waits = self->lanes.waits[where];
+    for (uint32_t i = 0; i < waits.count; i++) {
+        waiting.via = waits.items[i];
+        if (predates_wait(self, source, waiting.via))
+            add_goal(self, waiting, value_leaving(&self->before, expected_place, waiting.via),
+                     value_leaving(&self->after, found_place, waiting.via));
+    }
 }
 
 /* Whether a vector instruction takes one bit per lane from the operand: a carry or a selector. */
@@ -155,22 +201,25 @@ static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
     const node *before = &self->before.nodes.items[pair.before],
                *after = &self->after.nodes.items[pair.after];
     bool moved = per_lane && before->segment != after->segment;
-    reach lanes = reach_of(self, before);
+    bool wide = reads_inactive_lanes(self, before);
     uint32_t next = 0, id = self->pairings.count;
     GCN_PUSH(self->arena, &self->pairings, pair);
     for (uint32_t i = 0; i < before->instr->num_operands; i++) {
-        uint32_t end = next + inputs_of_operand(self->before.target, &before->instr->operands[i]);
-        for (; next < end; next++) {
+        const gcn_operand *old = &before->instr->operands[i], *new = &after->instr->operands[i];
+        for (uint32_t k = 0; k < inputs_of_operand(self->before.target, old); k++, next++) {
             goal input = {self->before.inputs.items[before->inputs + next],
                           self->after.inputs.items[after->inputs + next],
                           id,
                           next,
                           GCN_NONE,
-                          lanes};
+                          OWN_LANE};
             if (moved && !adapt_to_move(self, &input, before, after, i))
                 return object(self, SCALAR_MOVED_ON);
-            if (!is_known_result(self, input))
-                GCN_PUSH(self->arena, &self->goals, input);
+            if (is_known_result(self, input))
+                continue;
+            if (wide)
+                add_waiting_lanes(self, &input, before->segment, old->piece + k, new->piece + k);
+            GCN_PUSH(self->arena, &self->goals, input);
         }
     }
     return true;
@@ -229,14 +278,10 @@ static bool pair_nodes(proof *self, pairing pair, bool per_lane) {
 
 /* Values */
 
-/* Where a value is made, as a time that grows down the dominator tree. */
-static uint32_t birth(const trace *side, value made) {
-    return 2 * side->graphs[made.vector]->enter[made.segment] + (made.kind != VALUE_MERGE);
-}
-
 static void split_at_merge(proof *self, goal whole, value expected, value found, uint32_t time) {
-    bool splits_expected = expected.kind == VALUE_MERGE && birth(&self->before, expected) == time;
-    bool splits_found = found.kind == VALUE_MERGE && birth(&self->after, found) == time;
+    bool splits_expected =
+        expected.kind == VALUE_MERGE && value_birth(&self->before, expected) == time;
+    bool splits_found = found.kind == VALUE_MERGE && value_birth(&self->after, found) == time;
     value merge = splits_expected ? expected : found;
     bool waited = whole.via != GCN_NONE && whole.via >= self->lanes.first_wait;
     gcn_ids predecessors = self->before.graphs[merge.vector]->predecessors[merge.segment];
@@ -268,8 +313,8 @@ static bool settle_merge(proof *self, goal whole, uint32_t expected_id, uint32_t
                      : claim(self, CLAIM_OF_VALUES, expected_id, found_id);
     if (!fresh)
         return true;
-    uint32_t expected_time = birth(&self->before, expected),
-             found_time = birth(&self->after, found);
+    uint32_t expected_time = value_birth(&self->before, expected),
+             found_time = value_birth(&self->after, found);
     uint32_t time = expected_time > found_time ? expected_time : found_time;
     if (time % 2)
         return bypass_merge(self, whole, expected_id, found_id);

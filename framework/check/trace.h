@@ -145,6 +145,11 @@ uint32_t value_look_up(trace *self, uint32_t id);
 /* The one value that all paths bring to a merge; the merge itself if there are several. */
 uint32_t value_behind_merges(trace *self, uint32_t id);
 
+/* Where a value is made, as a time that grows down the dominator tree. */
+static inline uint32_t value_birth(const trace *side, value made) {
+    return 2 * side->graphs[made.vector]->enter[made.segment] + (made.kind != VALUE_MERGE);
+}
+
 /* The same value, but never VALUE_INCOMING or VALUE_LINK. */
 static inline uint32_t value_resolve(trace *self, uint32_t id) {
     return self->values.items[id].kind < VALUE_INCOMING ? id : value_look_up(self, id);

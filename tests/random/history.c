@@ -21,7 +21,8 @@ const char *step_name(step which) {
     return steps[which].name;
 }
 
-static gcn_status take_step(fixture *self, gcn_function *fn, step next, uint32_t seed) {
+static gcn_status take_step(fixture *self, gcn_function *fn, step next, uint32_t seed,
+                            uint32_t flags) {
     enum { MOST_OPTIONS = 16 };
     if (gcn_plugin_load(NULL, self->context, steps[next].pass, gcn_nowhere()))
         return GCN_FAILED;
@@ -34,7 +35,7 @@ static gcn_status take_step(fixture *self, gcn_function *fn, step next, uint32_t
         assert_true(gcn_option_parse(
             option, chosen ? steps[next].choices[seed % 4] : option->preset, &values[i]));
     }
-    return gcn_run_pass(fn, pass, values, GCN_RUN_CHECK | GCN_RUN_VERIFY_ANALYSES);
+    return gcn_run_pass(fn, pass, values, flags);
 }
 
 history history_create(fixture *self, uint32_t seed) {
@@ -51,10 +52,15 @@ history history_create(fixture *self, uint32_t seed) {
     gcn_function_set_state(fn, GCN_STATE_EXEC_LOWERED);
     for (step next = SCHEDULED; next < STEPS; past.done = next++) {
         past.at[next] = gcn_function_fork(past.at[past.done]);
-        if (take_step(self, past.at[next], next, seed))
+        if (take_step(self, past.at[next], next, seed, GCN_RUN_CHECK | GCN_RUN_VERIFY_ANALYSES))
             break;
     }
     return past;
+}
+
+gcn_function *history_refused_result(fixture *self, const history *past) {
+    gcn_function *fn = gcn_function_fork(past->at[past->done]);
+    return take_step(self, fn, past->done + 1, past->seed, 0) ? NULL : fn;
 }
 
 void history_free(history *past) {

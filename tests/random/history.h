@@ -15,6 +15,8 @@ typedef struct history {
 } history;
 
 history history_create(fixture *self, uint32_t seed);
+/* What the step after `done` gives with the checker off; NULL if the pass itself fails. */
+gcn_function *history_refused_result(fixture *self, const history *past);
 void history_free(history *past);
 const char *step_name(step which);
 

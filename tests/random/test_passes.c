@@ -2,7 +2,7 @@
 #include "random/history.h"
 #include "random/simulate.h"
 
-enum { USUAL_SEEDS = 600, RUNS = 2 };
+enum { USUAL_SEEDS = 600, RUNS = 2, RUNS_OF_REFUSED = 64 };
 
 static seed_range seeds;
 
@@ -14,8 +14,10 @@ static bool is_right(fixture *self, history *past) {
             return false;
         }
     if (past->done != VGPRS_GIVEN) {
-        complain(self, past->at[past->done + 1], "seed %u: %s fails", past->seed,
-                 step_name(past->done + 1));
+        const gcn_function *refused = history_refused_result(self, past);
+        bool confirmed = refused && !behave_alike(past->at[past->done], refused, RUNS_OF_REFUSED);
+        complain(self, past->at[past->done + 1], "seed %u: %s fails%s", past->seed,
+                 step_name(past->done + 1), confirmed ? ", and its result runs differently" : "");
         return false;
     }
     if (gcn_check_equivalence(past->at[GENERATED], past->at[VGPRS_GIVEN])) {
