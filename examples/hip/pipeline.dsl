@@ -1,4 +1,4 @@
 # The shipped pipeline, and a promise that the build keeps.
 include "default";
 
-expect "smooth<*": scratch == 0;
+expect "advance<*": scratch == 0;

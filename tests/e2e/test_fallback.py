@@ -60,8 +60,8 @@ class Fallback(DriverCase):
                 holding("first", 20, scalars=8, call="shared"),
                 holding("second", 5, call="shared"),
                 holding("apart", 20, scalars=8, call="own"),
-                holding("shared", 9, scalars=40, kind="internal"),
-                holding("own", 9, scalars=40, kind="internal"),
+                holding("shared", 9, scalars=70, kind="internal"),
+                holding("own", 9, scalars=70, kind="internal"),
             ),
         )
         theirs = self.plain_llc()

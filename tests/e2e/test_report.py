@@ -51,7 +51,8 @@ class Figures(ReportCase):
         self.assertEqual((constants["registers"], constants["kind"]), (50, "constants"))
 
     def test_source_and_each_finished_form_agree(self):
-        self.write("k.ll", module(holding("wide", 70, scalars=110), holding("tiny", 1)))
+        capped = holding("capped", 1).replace("#0", '#0 "amdgpu-waves-per-eu"="2,3"')
+        self.write("k.ll", module(holding("wide", 70, scalars=110), holding("tiny", 1), capped))
         keys = "name", "vgprs", "sgprs", "occupancy", "limited_by", "vgpr_spills", "sgpr_spills"
         seen = [self.functions("k.ll")]
         for output in "k.s", "k.o", "k.hsaco":
@@ -59,6 +60,7 @@ class Figures(ReportCase):
             seen.append(self.functions(output))
         figures = [[[function[key] for key in keys] for function in each] for each in seen]
         self.assertEqual(figures, [figures[0]] * 4)
+        self.assertEqual([f["limited_by"] for f in seen[0]], ["vgprs", "none", "attribute"])
         self.assertEqual(seen[0][0]["vgprs"], self.kernels("k.hsaco")["wide"]["vgpr_count"])
 
     def test_each_limit_is_explained(self):

@@ -155,7 +155,7 @@ class Options(RunCase):
 
     def test_statistics_and_times(self):
         self.write("p.dsl", 'include "default";')
-        messages = self.run_ir("--stats", "s.json", "--time-passes", "-q").stderr
+        messages = self.run_ir("--stats", "s.json", "--time-passes", "--no-fallback").stderr
         self.assertRegex(messages, r"(?m)^schedule +\d\.\d+")
         stats = self.json("s.json")
         functions = [(entry["name"], entry["fallback"]) for entry in stats["functions"]]

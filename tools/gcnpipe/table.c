@@ -3,7 +3,7 @@
 
 #include "system/printable.h"
 
-/* A longer cell, such as a template's name, pushes its own row out and leaves the others. */
+/* A longer cell, such as a template's name, gets a line of its own. */
 enum { MAX_WIDTH = 60, GAP = 2 };
 
 void table_add_text(table *self, const char *text) {
@@ -19,19 +19,24 @@ void table_end_row(table *self) {
         self->columns = self->cells.count;
 }
 
-static void print_row(const cell *row, const int *widths, uint32_t columns, FILE *stream, int spaces,
+static void print_row(const cell *row, const int *widths, uint32_t columns, FILE *stream, int indent,
                       bool colour) {
     static const char *const colours[] = {[TONE_GOOD] = "\033[32m", [TONE_BAD] = "\033[31m"};
+    int printed = 0, edge = indent; /* positions in the line */
     for (uint32_t i = 0; i < columns; i++) {
         const int width = printable_width(row[i].text);
-        const int slack = widths[i] > width ? widths[i] - width : 0;
-        const char *start = colour ? colours[row[i].tone] : NULL;
-        if (width) {
-            fprintf(stream, "%*s%s%s%s", spaces + (row[i].is_number ? slack : 0), "",
-                    start ? start : "", row[i].text, start ? "\033[0m" : "");
-            spaces = row[i].is_number ? -slack : 0;
+        const int start = row[i].is_number ? edge + widths[i] - width : edge;
+        const char *tint = colour ? colours[row[i].tone] : NULL;
+        if (width && i && printed + GAP > edge) {
+            fputc('\n', stream);
+            printed = 0;
         }
-        spaces += slack + (widths[i] || width ? GAP : 0);
+        if (width) {
+            fprintf(stream, "%*s%s%s%s", start - printed, "", tint ? tint : "", row[i].text,
+                    tint ? "\033[0m" : "");
+            printed = start + width;
+        }
+        edge += widths[i] + GAP;
     }
     fputc('\n', stream);
 }

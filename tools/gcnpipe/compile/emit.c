@@ -30,7 +30,7 @@ static void note_emitted(const compilation *self, outcome *record, const kernel_
     if (side && record->emitted.agprs)
         record->emitted.vgprs = side->usage.vgprs;
     if (!record->limits.workgroup.max)
-        record->limits.workgroup = (gcn_range){1, kernel->numbers[METADATA_MAX_WORKGROUP].value};
+        record->limits = metadata_limits(kernel, self->target);
     record->emitted.occupancy = occupancy_within(self->target, record->limits, &record->emitted);
 }
 
@@ -90,6 +90,8 @@ static gcn_status describe_result(compilation *self, program *final) {
         record->emitted.instructions = nodes[i].usage.instructions;
         if (record->emitted.agprs)
             record->emitted.vgprs = nodes[i].usage.vgprs;
+        record->emitted.occupancy =
+            occupancy_within(self->target, record->limits, &record->emitted);
         usage[i] = record->is_emitted ? record->emitted : nodes[i].usage;
     }
     self->result = final->module;

@@ -34,7 +34,7 @@ static void read_plan(job_plan *plan, gcn_arena *arena, const char *text) {
     plan->warnings = text_string(&warnings);
 }
 
-gcn_status job_plan_ask(job_plan *out, workshop *shop, const word_list *compile) {
+static gcn_status ask(job_plan *out, workshop *shop, const word_list *compile, const char *flag) {
     *out = (job_plan){0};
     const char *folder = workshop_folder(shop);
     if (!folder)
@@ -42,17 +42,29 @@ gcn_status job_plan_ask(job_plan *out, workshop *shop, const word_list *compile)
     process driver = {.input = "/dev/null",
                       .setting = gcn_arena_format(shop->arena, "TMPDIR=%s", folder)};
     words_add_list(shop->arena, &driver.words, compile);
-    /* The new driver generates code in a link step, out of reach. Relocatable device code needs
-     * that step; any other compile is as good without. */
-    if (words_have(compile, "--offload-new-driver") && !words_have(compile, "-fgpu-rdc") &&
-        words_have(compile, "-c"))
-        ADD_WORDS(shop->arena, &driver.words, "--no-offload-new-driver");
-    ADD_WORDS(shop->arena, &driver.words, "-###");
+    ADD_WORDS(shop->arena, &driver.words, flag, "-###");
     if (process_start(shop, &driver) != GCN_OK || process_wait(shop, &driver) != GCN_OK)
         return GCN_FAILED;
     out->understood = process_succeeded(&driver);
     read_plan(out, shop->arena, text_string(&driver.messages));
     return GCN_OK;
+}
+
+/* The new driver generates code in a link step, out of reach. Relocatable device code needs that
+ * step; any other compile is as good without. */
+static bool has_needless_link_step(const job_plan *plan) {
+    for (uint32_t i = 0; i < plan->jobs.count; i++) {
+        const word_list *job = &plan->jobs.items[i];
+        if (job_is_for_device(job) && words_have(job, "--offload-new-driver"))
+            return !words_have(job, "-fgpu-rdc");
+    }
+    return false;
+}
+
+gcn_status job_plan_ask(job_plan *out, workshop *shop, const word_list *compile) {
+    if (ask(out, shop, compile, NULL) != GCN_OK)
+        return GCN_FAILED;
+    return has_needless_link_step(out) ? ask(out, shop, compile, "--no-offload-new-driver") : GCN_OK;
 }
 
 bool job_is_for_device(const word_list *job) {

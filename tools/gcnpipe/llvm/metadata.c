@@ -76,6 +76,15 @@ static void read_field(kernel_metadata *kernel, gcn_arena *arena, blob code, con
     kernel->has_fixed_workgroup |= text_starts_with(field, ".reqd_workgroup_size:");
 }
 
+/* The descriptors come in the order of the kernels. With calls, a count may be a formula. */
+static void read_descriptors(kernel_list *kernels, const char *text) {
+    static const char key[] = "\t.amdhsa_next_free_vgpr ";
+    for (uint32_t i = 0; i < kernels->count && (text = strstr(text, key)); i++) {
+        text += strlen(key);
+        kernels->items[i].vectors_granted = (uint32_t)strtoul(text, NULL, 10);
+    }
+}
+
 static kernel_list read_assembly(gcn_arena *arena, blob code) {
     static const char heading[] = "\namdhsa.kernels:\n";
     kernel_list kernels = {0};
@@ -88,6 +97,7 @@ static kernel_list read_assembly(gcn_arena *arena, blob code) {
             read_field(&kernels.items[kernels.count - 1], arena, code, strchr(line, '.'));
         line += strcspn(line, "\n");
     }
+    read_descriptors(&kernels, code.bytes);
     return kernels;
 }
 
@@ -106,6 +116,19 @@ gcn_usage metadata_usage(const kernel_metadata *kernel) {
                        .sgpr_spills = numbers[METADATA_SGPR_SPILLS].value,
                        .scratch = numbers[METADATA_SCRATCH].value,
                        .lds = numbers[METADATA_LDS].value};
+}
+
+/* LLVM enforces amdgpu-waves-per-eu by asking for more registers than the kernel uses. */
+gcn_demand metadata_limits(const kernel_metadata *kernel, const gcn_target *target) {
+    const gcn_usage usage = metadata_usage(kernel);
+    uint32_t most = kernel->numbers[METADATA_MAX_WORKGROUP].value;
+    most = most && most <= target->max_workgroup ? most : target->max_workgroup;
+    const gcn_range sizes = {kernel->has_fixed_workgroup ? most : 1, most};
+    const gcn_demand demand = {usage.vgprs, usage.agprs, usage.sgprs, usage.lds, sizes, 0};
+    const uint32_t waves = gcn_waves_by_vectors(
+        target, kernel->vectors_granted + kernel->granules_granted * target->vector_granule);
+    const bool is_capped = waves < gcn_occupancy_of(target, &demand, false).waves.max;
+    return (gcn_demand){.workgroup = sizes, .max_waves = is_capped ? waves : 0};
 }
 
 /* Both formats spell it after the triple, and end it with a byte that no id has. */

@@ -27,6 +27,8 @@ typedef struct kernel_metadata {
     const char *name;
     metadata_number numbers[METADATA_KEYS];
     bool has_fixed_workgroup;
+    /* What its descriptor asks the hardware for, in registers or in granules; 0 if unknown. */
+    uint32_t vectors_granted, granules_granted;
 } kernel_metadata;
 
 typedef GCN_VECTOR(kernel_metadata) kernel_list;
@@ -35,6 +37,8 @@ typedef GCN_VECTOR(kernel_metadata) kernel_list;
 kernel_list metadata_read(gcn_arena *arena, blob code);
 /* All but the occupancy and the instructions. Beside AGPRs, the VGPRs are rounded up. */
 gcn_usage metadata_usage(const kernel_metadata *kernel);
+/* The work-group size, and the most waves if an attribute has lowered that. */
+gcn_demand metadata_limits(const kernel_metadata *kernel, const gcn_target *target);
 /* The target id that the code is for, or NULL. */
 const char *metadata_target(gcn_arena *arena, blob code);
 /* A copy of assembly or a relocatable object with the values that its `kernels` have now. */

@@ -1,6 +1,8 @@
 /* Metadata in an ELF file: a note that holds a MessagePack map (llvm.org/docs/AMDGPUUsage.html). */
 #include "llvm/metadata_formats.h"
 
+#include "support/map.h"
+
 #include <elf.h>
 #include <string.h>
 
@@ -39,19 +41,57 @@ static bool find_in_section(note *found, blob elf) {
     return false;
 }
 
-static bool find_note(note *found, blob elf) {
+/* Returns the offset of the section's header, or 0 past the last. One that is not within the file
+ * is empty. */
+static size_t read_section(Elf64_Shdr *section, blob elf, size_t index) {
     Elf64_Ehdr header;
-    if (!copy_out(&header, sizeof header, elf, 0))
-        return false;
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        found->section_offset = header.e_shoff + i * sizeof(Elf64_Shdr);
-        if (copy_out(&found->section, sizeof(Elf64_Shdr), elf, found->section_offset) &&
-            found->section.sh_type == SHT_NOTE &&
-            is_within(elf, found->section.sh_offset, found->section.sh_size) &&
-            find_in_section(found, elf))
+    if (!copy_out(&header, sizeof header, elf, 0) || index >= header.e_shnum)
+        return 0;
+    const size_t offset = header.e_shoff + index * sizeof *section;
+    if (!copy_out(section, sizeof *section, elf, offset))
+        return 0;
+    if (!is_within(elf, section->sh_offset, section->sh_size))
+        *section = (Elf64_Shdr){0};
+    return offset;
+}
+
+static bool find_note(note *found, blob elf) {
+    for (size_t i = 0; (found->section_offset = read_section(&found->section, elf, i)); i++)
+        if (found->section.sh_type == SHT_NOTE && find_in_section(found, elf))
             return true;
-    }
     return false;
+}
+
+/* The symbol NAME.kd is a kernel's descriptor, whose compute_pgm_rsrc1 begins with its granules. */
+static void read_descriptor(const name_map *kernels, blob elf, const Elf64_Shdr *names,
+                            const Elf64_Sym *symbol) {
+    enum { RSRC1_OFFSET = 48, GRANULES_MASK = 0x3f };
+    const char *name = symbol->st_name < names->sh_size ? elf.bytes + names->sh_offset + symbol->st_name : "";
+    kernel_metadata *kernel =
+        text_ends_with(name, ".kd") ? name_map_get(kernels, name, strlen(name) - strlen(".kd")) : NULL;
+    Elf64_Shdr home;
+    uint8_t bits = 0;
+    if (kernel && read_section(&home, elf, symbol->st_shndx) &&
+        copy_out(&bits, 1, elf, home.sh_offset + symbol->st_value - home.sh_addr + RSRC1_OFFSET))
+        kernel->granules_granted = (bits & GRANULES_MASK) + 1;
+}
+
+static void read_descriptors(kernel_list *kernels, gcn_arena *arena, blob elf) {
+    name_map by_name = {0};
+    for (kernel_metadata *kernel = kernels->items; kernel < kernels->items + kernels->count; kernel++)
+        name_map_put(&by_name, arena, kernel->name, strlen(kernel->name), kernel);
+    Elf64_Shdr symbols, names;
+    for (size_t i = 0; read_section(&symbols, elf, i); i++) {
+        if ((symbols.sh_type != SHT_SYMTAB && symbols.sh_type != SHT_DYNSYM) ||
+            !read_section(&names, elf, symbols.sh_link))
+            continue;
+        Elf64_Sym symbol;
+        for (size_t at = 0; at + sizeof symbol <= symbols.sh_size; at += sizeof symbol) {
+            memcpy(&symbol, elf.bytes + symbols.sh_offset + at, sizeof symbol);
+            read_descriptor(&by_name, elf, &names, &symbol);
+        }
+        return;
+    }
 }
 
 typedef enum item_kind { ITEM_BAD, ITEM_NUMBER, ITEM_STRING, ITEM_ARRAY, ITEM_MAP } item_kind;
@@ -154,6 +194,8 @@ kernel_list metadata_read_note(gcn_arena *arena, blob elf) {
         for (uint64_t i = 0; has_kernels && i < children_of(value) && in.at < in.end; i++)
             GCN_PUSH(arena, &kernels, read_kernel(&in, arena, elf));
     }
+    if (kernels.count)
+        read_descriptors(&kernels, arena, elf);
     return kernels;
 }
 

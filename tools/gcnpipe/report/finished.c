@@ -28,10 +28,8 @@ static void add_kernel(report *self, const gcn_target *target, const kernel_meta
     function_report *out = report_add_function(self, kernel->name, target);
     if (!out)
         return;
-    uint32_t most = kernel->numbers[METADATA_MAX_WORKGROUP].value;
-    most = most && most <= target->max_workgroup ? most : target->max_workgroup;
     out->is_kernel = true;
-    out->limits.workgroup = (gcn_range){kernel->has_fixed_workgroup ? most : 1, most};
+    out->limits = metadata_limits(kernel, target);
     out->usage = metadata_usage(kernel);
     out->usage.occupancy = occupancy_within(target, out->limits, &out->usage);
 }
