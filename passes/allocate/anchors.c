@@ -1,4 +1,4 @@
-/* Finds the gaps on either side of each loop, and those after a terminator's result. */
+/* Finds the gaps on either side of each loop, and those where paths meet. */
 #include "anchors.h"
 
 #include "util.h"
@@ -61,7 +61,6 @@ static void add_loop_anchors(anchor_finder *self, uint32_t loop, uint32_t variab
     }
 }
 
-/* No store can follow a terminator in its own block. */
 static void add_successor_anchors(anchor_finder *self, const layout_block *block) {
     for (uint32_t i = 0; i < block->successors.count; i++) {
         uint32_t gap = first_movable(self->code, &self->code->blocks[block->successors.items[i]]);
@@ -77,6 +76,8 @@ static int by_gap(const void *left, const void *right) {
 
 void anchors_find(anchor_finder *self, uint32_t variable) {
     const ranges *live = self->live;
+    const layout_block *writer = NULL; /* the last of `writers` blocks since the last read */
+    uint32_t writers = 0;
     self->found.count = 0;
     for (uint32_t i = live->first_touch[variable]; i < live->first_touch[variable + 1]; i++) {
         const touch *at = sorted_touch(live, i);
@@ -84,6 +85,13 @@ void anchors_find(anchor_finder *self, uint32_t variable) {
         if (live->segment_of[live->sorted[i]] == GCN_NONE)
             continue;
         add_loop_anchors(self, block->loop, variable, at->flags & TOUCH_WRITE);
+        /* One store where the paths meet can serve for a store on each. */
+        if ((at->flags & TOUCH_READ) && writers > 1 && block != writer &&
+            block->depth <= writer->depth)
+            add_successor_anchors(self, writer);
+        writers = at->flags & TOUCH_READ ? 0 : writers + ((at->flags & TOUCH_WRITE) && block != writer);
+        writer = writers && (at->flags & TOUCH_WRITE) ? block : writers ? writer : NULL;
+        /* No store can follow a terminator in its own block. */
         if ((at->flags & TOUCH_WRITE) && gap_after(self->code, at->position / 2) == GCN_NONE)
             add_successor_anchors(self, block);
     }

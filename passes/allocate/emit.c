@@ -1,7 +1,7 @@
 /* Copies are COPY and spills are LLVM's pseudos, one piece each; llc expands both. */
 #include "emit.h"
 
-#include "slots.h"
+#include "constants.h"
 
 enum { DWORD = 4 };
 
@@ -47,11 +47,8 @@ const gcn_instr *emit_undefined(const emitter *self, uint32_t unit) {
 
 static const gcn_instr *emit_constant(const emitter *self, const touch *at, gcn_operand result) {
     const gcn_instr *original = self->code->layout.nodes[at->origin].instrs[0];
-    if (original->operands[0].count == 1)
-        return build_pair(self, original->opcode, result, original->operands[1]);
-    uint32_t piece = at->variable - listing_variable(self->code, &original->operands[0]);
-    int32_t bits = (int32_t)((uint64_t)original->operands[1].imm >> (32 * piece));
-    return build_pair(self, self->constant, result, gcn_operand_imm(bits));
+    const gcn_opcode *opcode = original->operands[0].count == 1 ? original->opcode : self->constant;
+    return build_pair(self, opcode, result, constant_of(self->code, original, at->variable));
 }
 
 static const gcn_instr *emit_agpr_access(const emitter *self, uint32_t slot, gcn_operand reg) {

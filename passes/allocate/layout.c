@@ -88,6 +88,17 @@ static void find_preheader(layout *out, layout_loop *loop) {
         loop->preheader = found;
 }
 
+static bool branches_back_outside_loops(const layout *out, uint32_t number) {
+    const layout_block *block = &out->blocks[number];
+    for (uint32_t i = 0; i < block->successors.count; i++) {
+        uint32_t to = block->successors.items[i], loop = out->blocks[to].loop;
+        if (to <= number &&
+            (loop == GCN_NONE || out->loops[loop].first != to || out->loops[loop].last < number))
+            return true;
+    }
+    return false;
+}
+
 static void order_blocks(builder *b) {
     const gcn_cfg *cfg = gcn_cfg_of(b->fn);
     const gcn_loops *loops = gcn_loops_of(b->fn);
@@ -190,7 +201,7 @@ static void find_gaps(builder *b, const layout_block *block) {
 }
 
 layout layout_of(gcn_function *fn, family kind, gcn_arena *arena) {
-    layout out = {.num_blocks = gcn_function_num_blocks(fn), .structured = true};
+    layout out = {.num_blocks = gcn_function_num_blocks(fn), .structured = true, .reducible = true};
     builder b = {.fn = fn, .target = gcn_function_target(fn), .arena = arena, .out = &out};
     b.switches = mode_switches_of(b.target);
     b.masked = kind == FAMILY_VECTOR || kind == FAMILY_ACCUMULATOR;
@@ -202,6 +213,7 @@ layout layout_of(gcn_function *fn, family kind, gcn_arena *arena) {
     out.blocks = GCN_NEW(arena, layout_block, out.num_blocks);
     order_blocks(&b);
     for (uint32_t number = 0; number < out.num_blocks; number++) {
+        out.reducible = out.reducible && !branches_back_outside_loops(&out, number);
         add_nodes(&b, number);
         find_gaps(&b, &out.blocks[number]);
     }

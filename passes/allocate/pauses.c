@@ -2,6 +2,7 @@
 #include "pauses.h"
 
 #include "anchors.h"
+#include "constants.h"
 #include "util.h"
 
 typedef struct block_lapses {
@@ -23,17 +24,6 @@ typedef struct builder {
     uint32_t variable;
     uint32_t open; /* the lapse that has no end yet, or GCN_NONE */
 } builder;
-
-bool makes_constant(const listing *code, const gcn_instr *instr) {
-    const gcn_opcode *opcode = instr->opcode;
-    if ((opcode->flags & (GCN_OP_MOVE | GCN_OP_TERMINATOR)) != GCN_OP_MOVE ||
-        opcode->num_operands != 2 || instr->num_operands != 2U + opcode->num_implicit_uses)
-        return false;
-    const gcn_operand *result = &instr->operands[0], *source = &instr->operands[1];
-    if (result->count == 1)
-        return source->kind == GCN_OPERAND_IMM || source->kind == GCN_OPERAND_FRAME;
-    return source->kind == GCN_OPERAND_IMM && code->file.bank != GCN_AGPR;
-}
 
 static uint32_t open_lapse(builder *b, uint32_t start) {
     b->open = b->out->lapses.count;

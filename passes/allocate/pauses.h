@@ -60,9 +60,6 @@ typedef struct pause_graph {
 
 pause_graph pauses_build(const listing *code, const ranges *live, gcn_arena *arena);
 
-/* Whether the instruction sets a register to a constant that each piece can be given again. */
-bool makes_constant(const listing *code, const gcn_instr *instr);
-
 static inline uint32_t pause_of(const pause_graph *self, uint32_t lapse_id) {
     return lapse_id == GCN_NONE ? GCN_NONE : self->lapses.items[lapse_id].pause;
 }

@@ -1,6 +1,7 @@
 /* Goes through the nodes in order, adding patches and dropping what has become idle. */
 #include "rewrite.h"
 
+#include "constants.h"
 #include "emit.h"
 #include "operands.h"
 

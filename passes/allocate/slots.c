@@ -7,9 +7,10 @@
 /* The stores and reloads that must agree on a slot. */
 typedef struct tenant {
     uint32_t start, end; /* positions around all its segments */
-    uint32_t variable;
+    uint32_t first_segment, end_segment; /* its own, with other strands' among them */
     uint32_t strand;
     uint32_t slot;
+    uint32_t length; /* of its segments */
     double traffic;
 } tenant;
 
@@ -40,9 +41,11 @@ static tenant_vector find_tenants(const layout *code, const ranges *slots, gcn_a
         const segment *range = &slots->segments.items[i];
         if (range->strand == all.count)
             GCN_PUSH(arena, &all,
-                     (tenant){range->start, 0, range->variable, range->strand, GCN_NONE, 0});
+                     (tenant){range->start, 0, i, i, range->strand, GCN_NONE, 0, 0});
         tenant *owner = &all.items[range->strand];
         owner->end = range->end;
+        owner->end_segment = i + 1;
+        owner->length += range->end - range->start;
         for (uint32_t k = range->first_touch; k < range->end_touch; k++)
             owner->traffic += block_at(code, sorted_touch(slots, k)->position)->frequency;
     }
@@ -51,7 +54,7 @@ static tenant_vector find_tenants(const layout *code, const ranges *slots, gcn_a
 
 static int by_density(const void *left, const void *right) {
     const tenant *a = left, *b = right;
-    double first = a->traffic * (b->end - b->start), second = b->traffic * (a->end - a->start);
+    double first = a->traffic * b->length, second = b->traffic * a->length;
     return first != second ? COMPARE(second, first) : COMPARE(a->strand, b->strand);
 }
 
@@ -60,18 +63,42 @@ static int by_start(const void *left, const void *right) {
     return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->strand, b->strand);
 }
 
-/* Returns whether all tenants have one. */
-static bool give_agprs(const layout *code, tenant_vector *all, regset agprs, gcn_arena *arena) {
+static void give_agpr(const ranges *slots, tenant *to, regset agprs, timeline *taken) {
+    const segment *all = slots->segments.items;
+    for (uint32_t i = to->first_segment; i < to->end_segment; i++)
+        if (all[i].strand == to->strand)
+            agprs = timeline_free(taken, agprs, all[i].start, all[i].end);
+    to->slot = regset_next(&agprs, 0);
+    for (uint32_t i = to->first_segment; to->slot != GCN_NONE && i < to->end_segment; i++)
+        if (all[i].strand == to->strand)
+            timeline_take(taken, to->slot, all[i].start, all[i].end);
+}
+
+/* Returns the traffic that is left for memory. */
+static double give_agprs(const layout *code, const ranges *slots, tenant_vector *all, regset agprs,
+                         gcn_arena *arena) {
     timeline taken = timeline_new(MAX_REGISTERS, read_position(code->num_nodes), arena);
-    bool complete = true;
+    double left = 0;
     for (tenant *next = all->items; next < all->items + all->count; next++) {
-        regset free = timeline_free(&taken, agprs, next->start, next->end);
-        next->slot = regset_next(&free, 0);
-        if (next->slot != GCN_NONE)
-            timeline_take(&taken, next->slot, next->start, next->end);
-        complete = complete && next->slot != GCN_NONE;
+        give_agpr(slots, next, agprs, &taken);
+        left += next->slot == GCN_NONE ? next->traffic : 0;
     }
-    return complete;
+    return left;
+}
+
+/* In program order the slots pack best; the busiest first may save more. */
+static void share_agprs(const layout *code, const ranges *slots, tenant_vector *all, regset agprs,
+                        gcn_arena *arena) {
+    double left = give_agprs(code, slots, all, agprs, arena);
+    if (left == 0)
+        return;
+    tenant_vector other = *all;
+    other.items = gcn_arena_copy(arena, all->items, all->count, sizeof(tenant));
+    SORT(&other, by_density);
+    if (give_agprs(code, slots, &other, agprs, arena) >= left)
+        return;
+    SORT(&other, by_start);
+    *all = other;
 }
 
 /* First fit. The search resumes where it last ended, since slots mostly fall free in turn. */
@@ -104,11 +131,8 @@ slot_plan slots_assign(const listing *code, const ranges *live, touch_vector *to
     ranges slots = ranges_build(code, &seen, arena);
     tenant_vector all = find_tenants(&code->layout, &slots, arena);
     SORT(&all, by_start);
-    if (!regset_empty(agprs) && !give_agprs(&code->layout, &all, agprs, arena)) {
-        SORT(&all, by_density);
-        give_agprs(&code->layout, &all, agprs, arena);
-        SORT(&all, by_start);
-    }
+    if (!regset_empty(agprs))
+        share_agprs(&code->layout, &slots, &all, agprs, arena);
     uint32_t count = give_frame_slots(&all, arena);
 
     uint32_t *slot_of = GCN_NEW(arena, uint32_t, all.count);

@@ -2,6 +2,7 @@
  * write that a reload depends on, or after the loop of that write. */
 #include "spill.h"
 
+#include "constants.h"
 #include "util.h"
 
 typedef struct placer {
@@ -11,6 +12,7 @@ typedef struct placer {
     uint32_t lead;
     gcn_arena *arena;
     touch_vector added;
+    bool *stores;          /* per stop */
     bool *backed;          /* per pause: its value is in the slot throughout */
     gcn_id_vector pending; /* backed pauses whose entries have yet to see to that */
 } placer;
@@ -45,16 +47,48 @@ static uint32_t store_gap_of(const placer *self, const stop *at) {
         .gap;
 }
 
-static void back_entry(placer *self, const stop *at) {
-    if ((at->flags & STOP_WRITES) || ((at->flags & STOP_SAVES) && !is_spilled(self, at->before))) {
-        if (at->store_gap == GCN_NONE)
-            return;
+static void back_entry(placer *self, uint32_t id) {
+    const stop *at = &self->graph->stops.items[id];
+    if ((at->flags & STOP_WRITES) || ((at->flags & STOP_SAVES) && !is_spilled(self, at->before)))
+        self->stores[id] = at->store_gap != GCN_NONE;
+    else if (at->before != GCN_NONE)
+        require_backing(self, pause_of(self->graph, at->before));
+}
+
+static bool writes_number(const placer *self, const stop *at, int64_t *number) {
+    const node *writer = &self->layout->nodes[at->reload_gap];
+    if (!(at->flags & STOP_WRITES) || (at->flags & STOP_BLANK) || writer->num_instrs != 1 ||
+        !makes_constant(self->graph->code, writer->instrs[0]))
+        return false;
+    gcn_operand constant = constant_of(self->graph->code, writer->instrs[0], at->variable);
+    *number = constant.imm;
+    return constant.kind == GCN_OPERAND_IMM;
+}
+
+/* Accumulators are often cleared twice: for the path that skips their loop, and again before it.
+ * `earlier` is the store before this one in the layout. */
+static bool is_in_slot(const placer *self, const stop *earlier, const stop *at) {
+    const layout *code = self->layout;
+    const layout_block *first = block_at(code, read_position(earlier->store_gap));
+    const layout_block *second = block_at(code, read_position(at->store_gap));
+    int64_t old = 0, new = 0;
+    return earlier->variable == at->variable && code->structured && code->reducible &&
+           first->loop == second->loop && code->nodes[earlier->store_gap].movable &&
+           writes_number(self, earlier, &old) && writes_number(self, at, &new) && old == new &&
+           gcn_dominates(gcn_dominators_of(self->graph->code->fn), first->id, second->id);
+}
+
+static void add_stores(placer *self) {
+    const stop *earlier = NULL;
+    for (uint32_t id = 0; id < self->graph->stops.count; id++) {
+        const stop *at = &self->graph->stops.items[id];
+        if (!self->stores[id] || (earlier && is_in_slot(self, earlier, at)))
+            continue;
         touch store = {at->variable, read_position(store_gap_of(self, at)) - 1,
                        .flags = TOUCH_READ | TOUCH_STORE};
         store.flags |= at->flags & STOP_BLANK ? TOUCH_BLANK : 0;
         GCN_PUSH(self->arena, &self->added, store);
-    } else if (at->before != GCN_NONE) {
-        require_backing(self, pause_of(self->graph, at->before));
+        earlier = at;
     }
 }
 
@@ -81,6 +115,7 @@ static touch_vector merge(const touch_vector *program, const touch_vector *added
 touch_vector spill_touches(const pause_graph *graph, const spill_choice *choice, uint32_t lead,
                            gcn_arena *arena) {
     placer self = {graph, &graph->code->layout, choice, lead, arena,
+                   .stores = GCN_NEW(arena, bool, graph->stops.count),
                    .backed = GCN_NEW(arena, bool, graph->pauses.count)};
     const stop *stops = graph->stops.items;
     for (const stop *at = stops; at < stops + graph->stops.count; at++)
@@ -90,8 +125,9 @@ touch_vector spill_touches(const pause_graph *graph, const spill_choice *choice,
     while (self.pending.count) {
         const pause *next = &graph->pauses.items[self.pending.items[--self.pending.count]];
         for (uint32_t i = next->first_entry; i != GCN_NONE; i = stops[i].next_entry)
-            back_entry(&self, &stops[i]);
+            back_entry(&self, i);
     }
+    add_stores(&self);
     SORT(&self.added, by_position);
     return merge(&graph->code->touches, &self.added, arena);
 }

@@ -1,0 +1,20 @@
+/* A wide constant is made again piece by piece. */
+#include "constants.h"
+
+bool makes_constant(const listing *code, const gcn_instr *instr) {
+    const gcn_opcode *opcode = instr->opcode;
+    if ((opcode->flags & (GCN_OP_MOVE | GCN_OP_TERMINATOR)) != GCN_OP_MOVE ||
+        opcode->num_operands != 2 || instr->num_operands != 2U + opcode->num_implicit_uses)
+        return false;
+    const gcn_operand *result = &instr->operands[0], *source = &instr->operands[1];
+    if (result->count == 1)
+        return source->kind == GCN_OPERAND_IMM || source->kind == GCN_OPERAND_FRAME;
+    return result->count == 2 && source->kind == GCN_OPERAND_IMM && code->file.bank != GCN_AGPR;
+}
+
+gcn_operand constant_of(const listing *code, const gcn_instr *instr, uint32_t variable) {
+    if (instr->operands[1].kind != GCN_OPERAND_IMM)
+        return instr->operands[1];
+    uint32_t piece = variable - listing_variable(code, &instr->operands[0]);
+    return gcn_operand_imm((int32_t)((uint64_t)instr->operands[1].imm >> (32 * piece)));
+}
