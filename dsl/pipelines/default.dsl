@@ -1,6 +1,7 @@
 # The fast pipeline: gcnpipe's scheduler, rematerialisation and allocator, once each.
 version 1;
 
+include "peephole";
 load "function_info";
 load "schedule";
 load "remat";
@@ -10,9 +11,11 @@ load "lower_sgpr_spills";
 
 let effort = 1;
 let waves = 0;  # 0 leaves the choice to the cost model
+let rewrite = true;  # false leaves only what the checker proves equivalent
 
 stage pre_ra {
   function_info;
+  if rewrite { peephole; }
   schedule(effort: effort, waves: waves, tight: true);
   remat(waves: waves);
   hoist;
