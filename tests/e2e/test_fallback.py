@@ -2,7 +2,7 @@
 
 import re
 
-from harness import KERNELS, ROOT
+from harness import KERNELS, ROOT, SHARED, corpus, needs_shared
 from samples import SCHEDULE_ONLY, TINY, DriverCase, holding, module
 
 FAILS_ON_BAD = """
@@ -28,7 +28,7 @@ class Fallback(DriverCase):
 
     def bodies(self, name):
         text = re.sub(r" *;.*", "", self.read(name).decode())
-        found = re.findall(r"^(\w+):\n(.*?)^\.Lfunc_end", text, re.M | re.S)
+        found = re.findall(r"^([\w$][\w.$]*):\n(.*?)^\.Lfunc_end", text, re.M | re.S)
         return {
             function: re.findall(r"^\t[a-z].*", re.sub(r"\.L\w+", "L", body), re.M)
             for function, body in found
@@ -114,3 +114,24 @@ class Fallback(DriverCase):
                 self.assertEqual(kernel["sgpr_spill_count"], code.count("v_writelane_b32"))
                 self.assertEqual(kernel["vgpr_spill_count"], code.count("buffer_store_dword"))
                 self.assertGreater(min(kernel["sgpr_spill_count"], kernel["vgpr_spill_count"]), 127)
+
+    def assert_mixes_faithfully(self, cpu, path):
+        self.assertEqual(self.compile("-q", "--no-fallback", source=path, output="ours.s"), "")
+        self.assertEqual(self.compile("-q", source=path), "")
+        self.call("llc-22", f"-mcpu={cpu}", path, "-o", "llc.s")
+        sides = {name: (self.bodies(name), self.kernels(name)) for name in ("llc.s", "ours.s")}
+        bodies, kernels = self.bodies("k.s"), self.kernels("k.s")
+        for function in self.json("s.json")["functions"]:
+            name, fallback = function["name"], function["fallback"]
+            side_bodies, side_kernels = sides["llc.s" if fallback else "ours.s"]
+            self.assertTrue(bodies[name] == side_bodies[name], name)
+            self.assertEqual(kernels.get(name), side_kernels.get(name))
+            if "emitted" in function:
+                judged = function["llc" if fallback else "ours"]
+                self.assertEqual(judged["occupancy"], function["emitted"]["occupancy"], name)
+
+    @needs_shared
+    def test_each_function_of_the_corpus_is_one_sides_unchanged(self):
+        for cpu, path in [*corpus(1), ("gfx90a", SHARED / "corpus" / "gfx90a" / "own-calls.bc")]:
+            with self.subTest(path):
+                self.assert_mixes_faithfully(cpu, path)
