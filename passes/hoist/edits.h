@@ -21,11 +21,13 @@ typedef struct edits {
 
 edits edits_create(gcn_function *fn, gcn_arena *arena);
 void edits_move(edits *self, const gcn_instr *instr, place to);
-/* Removes `instr`, whose readers get the result of `twin`. */
+/* Removes `instr`, whose readers get the result of `twin` or, if that is itself, what their
+ * register held before. */
 void edits_merge(edits *self, const gcn_instr *instr, const gcn_instr *twin);
 void edits_apply(edits *self);
 
 /* Each adds to `changes`. */
+void drop_repeats(const survey *facts, edits *changes);
 void share_moves(const survey *facts, edits *changes);
 void advance_loads(const survey *facts, edits *changes);
 

@@ -21,6 +21,12 @@ static gcn_status run(const gcn_run *call) {
         return GCN_OK;
     survey facts = survey_function(fn, call->scratch);
     edits changes = edits_create(fn, call->scratch);
+    drop_repeats(&facts, &changes);
+    if (changes.any) {
+        edits_apply(&changes);
+        facts = survey_function(fn, call->scratch);
+        changes = edits_create(fn, call->scratch);
+    }
     advance_loads(&facts, &changes);
     share_moves(&facts, &changes);
     edits_apply(&changes);

@@ -7,21 +7,23 @@ static const int32_t MARGINS[] = {[GCN_SGPR] = 16, [GCN_VGPR] = 2};
 /* Bounds the walks of all claims together. */
 enum { STEPS_PER_BLOCK = 512 };
 
-static int32_t limit_of(const gcn_budget *budget, const gcn_pressure *peak, gcn_bank bank) {
+int32_t room_limit(const survey *facts, gcn_bank bank) {
+    const gcn_budget *budget = gcn_budget_of(facts->fn);
+    const gcn_pressure *peak = &facts->pressures->peak;
     if (peak->pieces[bank] > budget->registers[bank])
         return 0;
     uint32_t waves = gcn_pressure_waves(budget, peak);
     uint32_t most = bank == GCN_SGPR
                         ? gcn_sgprs_for_waves(budget->target, waves) - budget->extra_sgprs
                         : gcn_vectors_for_waves(budget->target, waves) - peak->pieces[GCN_AGPR];
-    return (int32_t)(most < budget->registers[bank] ? most : budget->registers[bank]);
+    return (int32_t)(most < budget->registers[bank] ? most : budget->registers[bank]) -
+           MARGINS[bank];
 }
 
 room room_create(const survey *facts, gcn_bank bank, gcn_arena *arena) {
     uint32_t num_blocks = gcn_function_num_blocks(facts->fn);
     const gcn_pressure *pressures = facts->pressures->of_block;
-    int32_t limit =
-        limit_of(gcn_budget_of(facts->fn), &facts->pressures->peak, bank) - MARGINS[bank];
+    int32_t limit = room_limit(facts, bank);
     room self = {.facts = facts,
                  .arena = arena,
                  .spare = GCN_NEW(arena, int32_t, num_blocks),
@@ -36,7 +38,7 @@ static bool take_in(room *self, uint32_t block) {
     if (self->stamps[block] != self->stamp)
         GCN_PUSH(self->arena, &self->claimed, block);
     self->stamps[block] = self->stamp;
-    return self->spare[block] >= self->wanted && self->steps_left-- > 0;
+    return (!self->wanted || self->spare[block] >= self->wanted) && self->steps_left-- > 0;
 }
 
 bool room_claim(room *self, uint32_t top, uint32_t count) {

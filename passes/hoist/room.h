@@ -15,6 +15,8 @@ typedef struct room {
     int64_t steps_left;
 } room;
 
+/* The most that a block may hold. */
+int32_t room_limit(const survey *facts, gcn_bank bank);
 room room_create(const survey *facts, gcn_bank bank, gcn_arena *arena);
 
 /* A claim is for `count` registers in `top`, and on every path from there to the blocks added.
@@ -22,5 +24,9 @@ room room_create(const survey *facts, gcn_bank bank, gcn_arena *arena);
 bool room_claim(room *self, uint32_t top, uint32_t count);
 bool room_extend(room *self, uint32_t block);
 void room_commit(room *self);
+
+static inline bool room_holds(const room *self, uint32_t block) {
+    return self->stamps[block] == self->stamp;
+}
 
 #endif

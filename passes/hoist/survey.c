@@ -68,6 +68,9 @@ static uint32_t scope_of_result(const surveyor *self, const gcn_instr *instr, pl
 }
 
 static void survey_writes(surveyor *self, const gcn_instr *instr, place at) {
+    const uint64_t vector_move = GCN_OP_MOVE | GCN_OP_VALU;
+    bool is_constant = (instr->opcode->flags & vector_move) == vector_move &&
+                       instr->num_operands > 1 && instr->operands[1].kind == GCN_OPERAND_IMM;
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *write = &instr->operands[i];
         if (!gcn_operand_writes(write) || write->vreg == GCN_NONE)
@@ -77,6 +80,8 @@ static void survey_writes(surveyor *self, const gcn_instr *instr, place at) {
             piece_facts *piece = &self->facts->pieces[id];
             self->scopes[id] =
                 piece->writers++ ? common_dominator(self->facts, self->scopes[id], scope) : scope;
+            self->facts->set_twice[write->vreg] |= is_constant && piece->has_constant;
+            piece->has_constant |= is_constant;
             piece->after_write = (place){at.block, at.index + 1};
         }
     }
@@ -124,6 +129,7 @@ survey survey_function(gcn_function *fn, gcn_arena *arena) {
     survey facts = {.fn = fn,
                     .cfg = gcn_cfg_of(fn),
                     .tree = gcn_dominators_of(fn),
+                    .set_twice = GCN_NEW(arena, bool, gcn_function_num_vregs(fn)),
                     .pressures = gcn_pressures_of(fn),
                     .pieces = GCN_NEW(arena, piece_facts, gcn_function_num_pieces(fn)),
                     .blocks = GCN_NEW(arena, block_facts, gcn_function_num_blocks(fn))};

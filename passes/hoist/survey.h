@@ -12,6 +12,7 @@ typedef struct place {
 typedef struct piece_facts {
     place after_write;
     uint32_t writers;
+    bool has_constant;
     bool stays; /* a reader needs this very write, or may run before it */
 } piece_facts;
 
@@ -30,6 +31,7 @@ typedef struct survey {
     const gcn_pressures *pressures;
     piece_facts *pieces;
     block_facts *blocks;
+    bool *set_twice;   /* per VGPR: a piece of it is given a constant more than once */
     bool vectors_stay; /* whole-wave code or register indexing changes what a move does */
 } survey;
 

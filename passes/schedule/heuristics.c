@@ -151,33 +151,103 @@ static int compare_keys(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *arena) {
-    enum { UNSEEN, OPEN, DONE };
-    uint32_t *urgency = GCN_NEW(arena, uint32_t, graph->count);
-    for (uint32_t id = 0; rule != EARLIEST_FIRST && id < graph->count; id++)
-        urgency[id] = (rule == DEEPEST_FIRST ? depth_of : need_of)(&graph->nodes[id], urgency);
+/* An order that grows by one node at a time, with all that the node still needs before it. */
+typedef struct demand {
+    const dag *graph;
+    gcn_arena *arena;
+    uint32_t *urgency; /* of the operands, the most urgent is computed first */
+    uint8_t *state;
+    uint32_t *order, done;
+    GCN_VECTOR(uint64_t) stack; /* urgency, then the complement of the node */
+} demand;
 
-    uint8_t *state = GCN_NEW(arena, uint8_t, graph->count);
-    uint32_t *order = GCN_NEW(arena, uint32_t, graph->count), done = 0;
-    GCN_VECTOR(uint64_t) stack = {0}; /* urgency, then the complement of the node */
-    for (uint32_t id = graph->count; id-- > 0;)
-        if (!graph->nodes[id].successors.count)
-            GCN_PUSH(arena, &stack, (uint32_t)~id);
-    while (stack.count) {
-        uint32_t id = ~(uint32_t)stack.items[stack.count - 1], base = stack.count;
-        if (state[id] != UNSEEN) {
-            if (state[id] == OPEN)
-                order[done++] = id;
-            state[id] = DONE;
-            stack.count--;
+enum { UNSEEN, OPEN, DONE };
+
+static demand demand_start(const dag *graph, operand_rule rule, gcn_arena *arena) {
+    demand self = {.graph = graph,
+                   .arena = arena,
+                   .urgency = GCN_NEW(arena, uint32_t, graph->count),
+                   .state = GCN_NEW(arena, uint8_t, graph->count),
+                   .order = GCN_NEW(arena, uint32_t, graph->count)};
+    for (uint32_t id = 0; rule != EARLIEST_FIRST && id < graph->count; id++)
+        self.urgency[id] =
+            (rule == DEEPEST_FIRST ? depth_of : need_of)(&graph->nodes[id], self.urgency);
+    return self;
+}
+
+static void demand_node(demand *self, uint32_t root) {
+    GCN_PUSH(self->arena, &self->stack, (uint32_t)~root);
+    while (self->stack.count) {
+        uint32_t id = ~(uint32_t)self->stack.items[self->stack.count - 1], base = self->stack.count;
+        if (self->state[id] != UNSEEN) {
+            if (self->state[id] == OPEN)
+                self->order[self->done++] = id;
+            self->state[id] = DONE;
+            self->stack.count--;
             continue;
         }
-        state[id] = OPEN;
-        FOR_EACH_ID (earlier, graph->nodes[id].predecessors)
-            if (state[earlier] == UNSEEN)
-                GCN_PUSH(arena, &stack, (uint64_t)urgency[earlier] << 32 | (uint32_t)~earlier);
-        if (stack.count > base + 1)
-            qsort(stack.items + base, stack.count - base, sizeof *stack.items, compare_keys);
+        self->state[id] = OPEN;
+        FOR_EACH_ID (earlier, self->graph->nodes[id].predecessors)
+            if (self->state[earlier] == UNSEEN)
+                GCN_PUSH(self->arena, &self->stack,
+                         (uint64_t)self->urgency[earlier] << 32 | (uint32_t)~earlier);
+        if (self->stack.count > base + 1)
+            qsort(self->stack.items + base, self->stack.count - base, sizeof(uint64_t),
+                  compare_keys);
     }
-    return order;
+}
+
+uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *arena) {
+    demand self = demand_start(graph, rule, arena);
+    for (uint32_t id = 0; id < graph->count; id++)
+        if (!graph->nodes[id].successors.count)
+            demand_node(&self, id);
+    return self.order;
+}
+
+/* The values that have been touched and could still die, the nearest to that on top. */
+typedef struct finisher {
+    demand work;
+    uint32_t *unread; /* per value */
+    uint32_t *cursor; /* per value, the index before which all its readers are done */
+    heap open;
+} finisher;
+
+static void open_value(finisher *self, uint32_t id, uint32_t step) {
+    const dag_value *value = &self->work.graph->values[id];
+    if (self->unread[id] && !value->live_out && value->size.vector)
+        heap_push(self->work.arena, &self->open, ((int64_t)self->unread[id] << 32) - step, id);
+}
+
+static uint32_t next_reader(finisher *self) {
+    while (self->open.count) {
+        uint32_t id = heap_pop(&self->open).node;
+        gcn_ids readers = self->work.graph->values[id].readers;
+        for (; self->cursor[id] < readers.count; self->cursor[id]++)
+            if (self->work.state[readers.items[self->cursor[id]]] == UNSEEN)
+                return readers.items[self->cursor[id]];
+    }
+    return GCN_NONE;
+}
+
+uint32_t *order_to_finish_values(const dag *graph, gcn_arena *arena) {
+    finisher self = {.work = demand_start(graph, EARLIEST_FIRST, arena),
+                     .unread = GCN_NEW(arena, uint32_t, graph->num_values),
+                     .cursor = GCN_NEW(arena, uint32_t, graph->num_values)};
+    for (uint32_t id = 0; id < graph->num_values; id++)
+        self.unread[id] = graph->values[id].readers.count;
+    for (uint32_t step = 0, fresh = 0; step < graph->count;) {
+        uint32_t next = next_reader(&self);
+        demand_node(&self.work, next != GCN_NONE ? next : fresh++);
+        for (; step < self.work.done; step++) {
+            const dag_node *node = &graph->nodes[self.work.order[step]];
+            FOR_EACH_ID (value, node->reads) {
+                self.unread[value]--;
+                open_value(&self, value, step);
+            }
+            FOR_EACH_ID (value, node->writes)
+                open_value(&self, value, step);
+        }
+    }
+    return self.work.order;
 }

@@ -18,9 +18,18 @@ uint32_t *order_greedily(const dag *graph, const uint32_t *guide, direction way,
                          regs weights, gcn_arena *arena);
 
 /* Which operand a depth-first order computes first. */
-typedef enum operand_rule { DEEPEST_FIRST, NEEDIEST_FIRST, EARLIEST_FIRST } operand_rule;
+typedef enum operand_rule {
+    DEEPEST_FIRST,
+    NEEDIEST_FIRST,
+    EARLIEST_FIRST,
+    OPERAND_RULES
+} operand_rule;
 
 /* Finishes one result after the other, and computes nothing before it is needed. */
 uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *arena);
+
+/* Goes on with a reader of the value that has the fewest left. On a matrix product this holds the
+ * shorter side in registers, streams the longer one, and visits each sum once. */
+uint32_t *order_to_finish_values(const dag *graph, gcn_arena *arena);
 
 #endif

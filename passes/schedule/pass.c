@@ -21,8 +21,10 @@ static void choose_orders(plan *self, const char *goal, uint32_t wanted) {
     bool for_pressure = strcmp(goal, "pressure") == 0;
     uint32_t reached = plan_reduce(self, most, for_pressure ? WAVES_AHEAD : 0);
     reached = reached < most ? reached : most;
-    if (!for_pressure)
-        plan_hide_latency(self, (gcn_range){wanted ? reached : least, reached});
+    if (for_pressure)
+        return;
+    plan_spill_less(self);
+    plan_hide_latency(self, (gcn_range){wanted ? reached : least, reached});
 }
 
 static const uint32_t *final_order(plan *self, region_plan *region, pattern *rule) {

@@ -4,6 +4,7 @@
 #include "clock.h"
 #include "order.h"
 #include "reduce.h"
+#include "spilling.h"
 #include "tune.h"
 
 #include <math.h>
@@ -16,9 +17,15 @@ static int32_t count_reserved(const gcn_budget *budget, gcn_bank bank) {
     return count;
 }
 
-timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order) {
-    return (timed_order){order, order_pressure(graph, order, NULL, self->scratch),
-                         order_cycles(graph, order, self->scratch)};
+timed_order plan_price(const plan *self, const dag *graph, const uint32_t *order, int64_t cycles) {
+    regs peak = order_pressure(graph, order, NULL, self->scratch);
+    if (peak.vector > self->capacity)
+        cycles += self->spill_cycles * spilling_cost(graph, order, self->capacity, self->scratch);
+    return (timed_order){order, peak, cycles};
+}
+
+static timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order) {
+    return plan_price(self, graph, order, order_cycles(graph, order, self->scratch));
 }
 
 static region_plan plan_region(const plan *self, const dag *graph, double *busy) {
@@ -47,6 +54,8 @@ plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena
                  .all = dags_build(fn, arena)};
     self.reserved =
         (regs){count_reserved(self.budget, GCN_VGPR), count_reserved(self.budget, GCN_SGPR)};
+    self.capacity = plan_limit(&self, plan_min_waves(&self)).vector - TUNE("CAPS", 2);
+    self.spill_cycles = TUNE("SC", 24);
 
     double busy[GCN_PIPE_COUNT] = {0};
     self.regions = GCN_NEW(arena, region_plan, self.all.count);
@@ -132,4 +141,15 @@ uint32_t plan_reduce(plan *self, uint32_t most, uint32_t beyond) {
         peak = regs_max(peak, sorted[i]->lean.peak);
     }
     return plan_waves(self, peak);
+}
+
+void plan_spill_less(plan *self) {
+    for (region_plan *region = self->regions; region < self->regions + self->all.count; region++) {
+        if (region->frozen || region->lean.peak.vector <= self->capacity + TUNE("CAPS", 2))
+            continue;
+        uint32_t *order = order_copy(region->graph, region->lean.order, self->arena);
+        reduce_spilling(region->graph, order, self->capacity, self->effort, self->scratch);
+        region->lean = region->chosen = plan_time(self, region->graph, order);
+        gcn_arena_reset(self->scratch);
+    }
 }

@@ -31,10 +31,12 @@ typedef struct plan {
     uint32_t effort;
     function_dags all;
     region_plan *regions;
-    double fixed_cycles; /* outside the regions */
-    double busiest;      /* cycles of the pipe that has the most to do */
-    regs reserved;       /* of the budget, what no value can have */
-    bool tight;          /* the allocator needs next to nothing beyond the pressure */
+    double fixed_cycles;  /* outside the regions */
+    double busiest;       /* cycles of the pipe that has the most to do */
+    regs reserved;        /* of the budget, what no value can have */
+    bool tight;           /* the allocator needs next to nothing beyond the pressure */
+    int32_t capacity;     /* the VGPRs beyond which values are spilled */
+    int32_t spill_cycles; /* for each access of spill code */
 } plan;
 
 plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena);
@@ -46,11 +48,14 @@ uint32_t plan_waves(const plan *self, regs pressure);
 regs plan_working_limit(const plan *self, uint32_t waves);
 /* The least waves that the function may run with. */
 uint32_t plan_min_waves(const plan *self);
-timed_order plan_time(const plan *self, const dag *graph, const uint32_t *order);
+/* Adds the peak to an order of so many cycles, and the cycles of its spill code. */
+timed_order plan_price(const plan *self, const dag *graph, const uint32_t *order, int64_t cycles);
 
 /* Finds each region's `lean` order, with the aim of `most` waves, or of `beyond` more than prove
  * possible if that is fewer. Returns the waves that are possible. */
 uint32_t plan_reduce(plan *self, uint32_t most, uint32_t beyond);
+/* Gives the regions that stay over the budget the `lean` order that spills least. */
+void plan_spill_less(plan *self);
 /* Chooses each region's order for the number of waves in `range` that the cost model favours. */
 void plan_hide_latency(plan *self, gcn_range range);
 

@@ -78,7 +78,7 @@ static uint32_t *tighten(const reducer *self, const uint32_t *order, direction w
     return order_greedily(self->graph, order, way, FOLLOW_GUIDE, self->weights, self->scratch);
 }
 
-enum { NUM_STARTS = 8 };
+enum { NUM_STARTS = 9 };
 
 static uint32_t *start_order(const reducer *self, const uint32_t *given, uint32_t which) {
     static const struct {
@@ -89,6 +89,8 @@ static uint32_t *start_order(const reducer *self, const uint32_t *given, uint32_
                  {BOTTOM_UP, MOST_RECENT},
                  {TOP_DOWN, LEAST_GROWTH},
                  {TOP_DOWN, MOST_RECENT}};
+    if (which == NUM_STARTS - 1)
+        return tighten(self, order_to_finish_values(self->graph, self->scratch), BOTTOM_UP);
     if (which >= GCN_COUNT_OF(lists)) {
         operand_rule rule = (operand_rule)(which - GCN_COUNT_OF(lists));
         return tighten(self, order_depth_first(self->graph, rule, self->scratch), TOP_DOWN);

@@ -35,9 +35,10 @@ static bool try_guide(const plan *self, const region_plan *region, const timed_o
         latency_result result = hide_latency(region->graph, guide->order, &options, self->scratch);
         timed_order found = {.cycles = result.cycles};
         held_back |= result.held_back;
+        if (is_faster(&found, best))
+            found = plan_price(self, region->graph, result.order, result.cycles);
         if (is_faster(&found, best)) {
             found.order = order_copy(region->graph, result.order, self->arena);
-            found.peak = order_pressure(region->graph, found.order, NULL, self->scratch);
             *best = found;
         }
         gcn_arena_reset(self->scratch);
