@@ -1,6 +1,8 @@
 /* The rules that LLVM's later passes rely on: live-in lists, `killed` and `dead`. */
 #include "check/structure.h"
 
+#include "mir/document.h"
+
 typedef enum piece_state { ABSENT, LIVE, KILLED, DEAD } piece_state;
 
 typedef struct piece_mark {
@@ -72,7 +74,11 @@ static void step(walk *self, const gcn_instr *instr) {
                  instr->operands[i].flags & GCN_REG_DEAD ? DEAD : LIVE);
 }
 
-static void inspect_live_out(walk *self, const gcn_block *successor) {
+/* llc's lane masks also list pieces that some path leaves undefined. */
+static void inspect_live_out(walk *self, uint32_t id) {
+    const gcn_block *successor = gcn_function_block(self->run->fn, id);
+    if (mir_liveins_have_masks(self->run->fn, id))
+        return;
     for (uint32_t i = 0; i < successor->num_liveins; i++) {
         gcn_span units = successor->liveins[i];
         bool live = !units.count;
@@ -96,7 +102,7 @@ static void inspect_block(walk *self) {
     }
     run->instr = NULL;
     for (uint32_t i = 0; i < run->block->num_successors; i++)
-        inspect_live_out(self, gcn_function_block(run->fn, run->block->successors[i].block));
+        inspect_live_out(self, run->block->successors[i].block);
 }
 
 static void note_writes(walk *self, const gcn_instr *instr) {

@@ -9,7 +9,14 @@ typedef struct sighting {
     const gcn_instr *instr;
 } sighting;
 
-typedef enum unit_use { NAMED, WRITTEN, WRITTEN_BY_LANE, WRITTEN_UNDER_EXEC, UNIT_USES } unit_use;
+typedef enum unit_use {
+    NAMED,
+    WRITTEN,
+    WRITTEN_BY_LANE,
+    WRITTEN_UNDER_EXEC,
+    WRITTEN_IN_WHOLE_WAVE,
+    UNIT_USES
+} unit_use;
 
 typedef struct unit_uses {
     sighting first[UNIT_USES];
@@ -22,7 +29,7 @@ static void sight(const inspection *self, unit_uses *units, const gcn_operand *o
             units[operand->piece + i].first[use] = (sighting){self->block, self->instr};
 }
 
-static void note_uses(const inspection *self, unit_uses *units) {
+static void note_uses(const inspection *self, unit_uses *units, bool whole_wave) {
     const gcn_instr *instr = self->instr;
     bool masked = !(instr->opcode->flags & (GCN_OP_META | GCN_OP_IGNORES_EXEC));
     for (uint32_t i = 0; i < instr->num_operands; i++) {
@@ -34,6 +41,8 @@ static void note_uses(const inspection *self, unit_uses *units) {
             is_marker(self->target, instr, operand))
             continue;
         sight(self, units, operand, WRITTEN);
+        if (whole_wave)
+            sight(self, units, operand, WRITTEN_IN_WHOLE_WAVE);
         if (instr->opcode == self->known->lane_spill)
             sight(self, units, operand, WRITTEN_BY_LANE);
         else if (masked)
@@ -66,29 +75,49 @@ static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank,
     else if (self->compares && gcn_bits_test(self->budget->reserved, unit) &&
              return_to(self, uses->first[WRITTEN]) && !is_whole_wave_piece(self->fn, unit))
         fault(self, RULE_RESERVED, unit, "writes the reserved register %s", unit_name(self, unit));
-    if (uses->first[WRITTEN_BY_LANE].instr && !(self->state & GCN_STATE_FINAL) &&
-        return_to(self, uses->first[WRITTEN_UNDER_EXEC]))
+}
+
+static void inspect_inactive_lanes(inspection *self, const unit_uses *uses, uint32_t unit) {
+    if (uses->first[WRITTEN_BY_LANE].instr && return_to(self, uses->first[WRITTEN_UNDER_EXEC]))
         fault(self, RULE_LANE_REGISTER, unit,
               "puts a value in %s, which holds spilled SGPRs in its lanes; those are written "
-              "whatever exec is, "
-              "so a lane register can be shared with no other value",
+              "whatever exec is, so a lane register can be shared with no other value",
               unit_name(self, unit));
+    if (return_to(self, uses->first[WRITTEN_IN_WHOLE_WAVE]) && !gcn_function_is_entry(self->fn) &&
+        !is_whole_wave_piece(self->fn, unit))
+        fault(self, RULE_WHOLE_WAVE, unit,
+              "writes its caller's inactive lanes of %s, which llc saves only for a register in "
+              "wwmReservedRegs",
+              unit_name(self, unit));
+}
+
+static void note_block(inspection *self, unit_uses *units) {
+    bool whole_wave = false;
+    for (uint32_t i = 0; i < self->block->num_instrs; i++) {
+        const gcn_opcode *opcode = (self->instr = self->block->instrs[i])->opcode;
+        if (!(opcode->flags & GCN_OP_DEBUG))
+            note_uses(self, units, whole_wave);
+        if (opcode == self->known->enter_whole_wave || opcode == self->known->enter_whole_quad)
+            whole_wave = true;
+        else if (whole_wave && gcn_instr_writes(self->instr, self->target->exec))
+            whole_wave = false;
+    }
 }
 
 void inspect_registers(inspection *self) {
     unit_uses *units = GCN_NEW(self->arena, unit_uses, GCN_UNIT_LIMIT);
     for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
         self->block = gcn_function_block(self->fn, id);
-        for (uint32_t i = 0; i < self->block->num_instrs; i++) {
-            self->instr = self->block->instrs[i];
-            if (!(self->instr->opcode->flags & GCN_OP_DEBUG))
-                note_uses(self, units);
-        }
+        note_block(self, units);
     }
     for (gcn_bank bank = GCN_SGPR; bank < GCN_SPECIAL; bank++) {
         gcn_span all = self->target->banks[bank];
-        for (uint32_t unit = all.first; unit < all.first + all.count; unit++)
-            if (units[unit].first[NAMED].instr)
-                inspect_unit(self, &units[unit], bank, unit);
+        for (uint32_t unit = all.first; unit < all.first + all.count; unit++) {
+            if (!units[unit].first[NAMED].instr)
+                continue;
+            inspect_unit(self, &units[unit], bank, unit);
+            if (bank != GCN_SGPR && !(self->state & GCN_STATE_FINAL))
+                inspect_inactive_lanes(self, &units[unit], unit);
+        }
     }
 }

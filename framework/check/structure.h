@@ -21,6 +21,7 @@ typedef enum rule {
     RULE_BUDGET,
     RULE_RESERVED,
     RULE_LANE_REGISTER,
+    RULE_WHOLE_WAVE,
     RULE_DEFINED,
     RULE_LIVE_IN,
     RULE_FLAGS

@@ -73,6 +73,16 @@ typedef struct mir_dialect {
 void mir_dialect_observe(mir_dialect *dialect, const tree_node *keys);
 uint32_t mir_dialect_version(mir_dialect dialect, uint32_t fallback);
 
+/* Whether a block's live-ins are still those that were read, and came with lane masks. */
+static inline bool mir_liveins_have_masks(const gcn_function *fn, uint32_t id) {
+    const gcn_block *block = gcn_function_block(fn, id);
+    if (!fn->document || id >= fn->document->blocks.count)
+        return false;
+    const mir_block_text *text = &fn->document->blocks.items[id];
+    return text->liveins && block->num_liveins && text->num_spans == block->num_liveins &&
+           memcmp(text->spans, block->liveins, text->num_spans * sizeof(gcn_span)) == 0;
+}
+
 /* successors.c */
 
 /* The successors that llc assumes for a block that lists none. `seen` is a bit set of blocks, all

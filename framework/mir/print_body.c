@@ -71,12 +71,10 @@ static bool print_liveins(printer *self, uint32_t id) {
     if (!block->num_liveins)
         return false;
     text_add(self->out, "    liveins: ");
-    mir_block_text text = block_text(self, id);
-    bool unchanged = text.liveins && text.num_spans == block->num_liveins &&
-                     memcmp(text.spans, block->liveins, text.num_spans * sizeof(gcn_span)) == 0;
+    bool unchanged = mir_liveins_have_masks(self->fn, id);
     bool first = true;
     if (unchanged)
-        text_add(self->out, text.liveins);
+        text_add(self->out, block_text(self, id).liveins);
     for (uint32_t i = 0; !unchanged && i < block->num_liveins; i++)
         print_livein(self, block->liveins[i], &first);
     text_add_char(self->out, '\n');
