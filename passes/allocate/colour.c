@@ -116,7 +116,7 @@ static bool place(colourer *self, uint32_t id) {
     if (self->evictor.steps > self->max_steps || evictions > TUNE(give_up, 24))
         return false;
     bool may_split = self->options->may_split;
-    if (may_split && evictions >= TUNE(patience, 4) && try_split(self, id))
+    if (may_split && evictions >= TUNE(patience, 1) && try_split(self, id))
         return true;
     subject = &colours->webs.items[id];
     uint32_t reg = evict_for(&self->evictor, colours, subject, places, &self->homeless);

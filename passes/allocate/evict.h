@@ -4,11 +4,18 @@
 
 #include "webs.h"
 
+typedef struct occupant {
+    uint32_t span;
+    uint32_t next; /* 0 ends the list */
+} occupant;
+
 /* All zeroes at first: most functions never need it. */
 typedef struct evictor {
-    gcn_id_vector *buckets; /* per run of positions, the spans that overlap it */
-    uint32_t indexed;       /* how many spans are in them */
+    uint32_t *lists; /* per run of positions and register, the spans that are or once were there */
+    GCN_VECTOR(occupant) occupants;
+    uint32_t indexed; /* how many of the colouring's placements are in them */
     timeline fixed;
+    uint32_t visit; /* stamps the webs that have been counted */
     uint64_t steps; /* spans looked at so far */
 } evictor;
 

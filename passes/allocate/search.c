@@ -156,6 +156,7 @@ static void grant(climber *self, uint32_t waves) {
 
 static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
     climber self = {.problem = of, .ladder = ladder_of(&of->code), .ceiling = INFINITY};
+    clock_t t0 = clock(); if (TUNE(trace, 0)) { gcn_cost_of(of->code.fn); t0 = clock(); }
     if (waves > self.ladder.waves.max && !is_scalar(&self))
         gcn_function_report(of->code.fn, GCN_WARNING, NULL, "%u waves are asked for, but %s %u", waves,
                             self.ladder.waves.max < self.ladder.budget->waves.max
@@ -175,6 +176,7 @@ static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
     if (self.best && !waves && gcn_function_is_entry(of->code.fn) && !of->code.calls.count)
         ascend(&self);
     *stuck = self.stuck;
+    clock_t t1 = clock(); if (self.best) TRACE("RESULT %d %u %f %u %f\n", of->code.file.family, self.waves, cycles_with(&self, &self.best->cost, self.waves), self.best->cost.stores, (t1 - t0) / 1e6); if (self.best && is_scalar(&self)) TRACE("SCALAR %f\n", 400 * self.best->cost.instructions / of->code.layout.issue_cycles);
     return self.best;
 }
 

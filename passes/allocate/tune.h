@@ -1,4 +1,5 @@
 /* TEMPORARY */
+#include <time.h>
 #include <stdio.h>
 #include <stdlib.h>
 #define TUNE(name, preset) ({ static double v_; static int k_; if (!k_) { const char *e_ = getenv("T_" #name); v_ = e_ ? atof(e_) : (preset); k_ = 1; } v_; })

@@ -141,6 +141,7 @@ regset web_fits(const colouring *self, const timeline *taken, const web *subject
 
 void web_assign(colouring *self, web *subject, uint32_t reg) {
     subject->reg = reg;
+    GCN_PUSH(self->arena, &self->placements, (uint32_t)(subject - self->webs.items));
     for (uint32_t i = 0; i < subject->count; i++) {
         const span *part = web_span(self, subject, i);
         timeline_take(&self->taken, reg + part->variable - subject->base, part->start, part->end);

@@ -23,6 +23,7 @@ typedef struct web {
     uint32_t base;         /* its lowest variable */
     uint32_t reg;          /* of that variable, or GCN_NONE */
     uint32_t length;       /* positions, summed over its spans */
+    uint32_t visit;        /* for the evictor */
     uint16_t evictions;
     uint8_t width;
     bool has_copies;
@@ -40,6 +41,7 @@ typedef struct colouring {
     GCN_VECTOR(span) spans;
     GCN_VECTOR(web) webs; /* one that was split has no spans */
     gcn_id_vector members;
+    gcn_id_vector placements; /* the webs in the order in which they were assigned */
     uint32_t *span_of; /* per touch, or GCN_NONE */
 } colouring;
 
