@@ -4,8 +4,12 @@
 bool makes_constant(const listing *code, const gcn_instr *instr) {
     const gcn_opcode *opcode = instr->opcode;
     if ((opcode->flags & (GCN_OP_MOVE | GCN_OP_TERMINATOR)) != GCN_OP_MOVE ||
-        opcode->num_operands != 2 || instr->num_operands != 2U + opcode->num_implicit_uses)
+        opcode->num_operands != 2 || instr->num_operands < 2)
         return false;
+    for (uint32_t i = 2; i < instr->num_operands; i++)
+        if (instr->operands[i].piece != code->rules.target->exec.first ||
+            (instr->operands[i].flags & GCN_REG_DEF))
+            return false;
     const gcn_operand *result = &instr->operands[0], *source = &instr->operands[1];
     if (result->count == 1)
         return source->kind == GCN_OPERAND_IMM || source->kind == GCN_OPERAND_FRAME;

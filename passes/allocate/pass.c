@@ -1,4 +1,5 @@
 /* allocate: gives the virtual registers of one bank physical ones. */
+#include "accumulators.h"
 #include "families.h"
 #include "liveins.h"
 #include "rewrite.h"
@@ -41,6 +42,8 @@ static gcn_status allocate_family(const gcn_run *run, const family_map *families
 }
 
 static gcn_status run(const gcn_run *run) {
+    if (!is_for_sgprs(run->options))
+        accumulators_move(run->function, run->scratch);
     family_map families;
     if (families_find(&families, run->function, run->scratch) != GCN_OK)
         return GCN_FAILED;
