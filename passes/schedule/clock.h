@@ -38,6 +38,10 @@ static inline bool node_is_request(const dag_node *node) {
     return node->pipe == GCN_PIPE_VMEM || node->pipe == GCN_PIPE_LDS || node->pipe == GCN_PIPE_SMEM;
 }
 
+static inline bool node_is_load(const dag_node *node) {
+    return node_is_request(node) && node->writes.count;
+}
+
 /* Whether the wave goes on before the node's result is there. */
 static inline bool node_overlaps(const dag_node *node) {
     return node_is_request(node) || node->pipe == GCN_PIPE_MFMA;

@@ -1,6 +1,7 @@
 /* List scheduling for register pressure alone, in both directions, and depth-first orders. */
 #include "heuristics.h"
 
+#include "clock.h"
 #include "heap.h"
 #include "order.h"
 
@@ -205,18 +206,19 @@ uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *aren
     return self.order;
 }
 
-/* The values that have been touched and could still die, the nearest to that on top. */
+/* The values that have been touched and could still die, the one with the fewest readers on top. */
 typedef struct finisher {
     demand work;
     uint32_t *unread; /* per value */
     uint32_t *cursor; /* per value, the index before which all its readers are done */
+    bool *is_address; /* per value; to finish it would load all that lies there */
     heap open;
 } finisher;
 
 static void open_value(finisher *self, uint32_t id, uint32_t step) {
     const dag_value *value = &self->work.graph->values[id];
-    if (self->unread[id] && !value->live_out && value->size.vector)
-        heap_push(self->work.arena, &self->open, ((int64_t)self->unread[id] << 32) - step, id);
+    if (self->unread[id] && !value->live_out && value->size.vector && !self->is_address[id])
+        heap_push(self->work.arena, &self->open, ((int64_t)value->readers.count << 32) - step, id);
 }
 
 static uint32_t next_reader(finisher *self) {
@@ -234,10 +236,16 @@ uint32_t *order_to_finish_values(const dag *graph, gcn_arena *arena) {
     finisher self = {.work = demand_start(graph, EARLIEST_FIRST, arena),
                      .unread = GCN_NEW(arena, uint32_t, graph->num_values),
                      .cursor = GCN_NEW(arena, uint32_t, graph->num_values)};
-    for (uint32_t id = 0; id < graph->num_values; id++)
+    self.is_address = GCN_NEW(arena, bool, graph->num_values);
+    for (uint32_t id = 0; id < graph->num_values; id++) {
         self.unread[id] = graph->values[id].readers.count;
+        FOR_EACH_ID (reader, graph->values[id].readers)
+            self.is_address[id] |= node_is_load(&graph->nodes[reader]);
+    }
     for (uint32_t step = 0, fresh = 0; step < graph->count;) {
         uint32_t next = next_reader(&self);
+        while (next == GCN_NONE && graph->nodes[fresh].successors.count)
+            fresh++;
         demand_node(&self.work, next != GCN_NONE ? next : fresh++);
         for (; step < self.work.done; step++) {
             const dag_node *node = &graph->nodes[self.work.order[step]];

@@ -28,7 +28,7 @@ typedef enum operand_rule {
 /* Finishes one result after the other, and computes nothing before it is needed. */
 uint32_t *order_depth_first(const dag *graph, operand_rule rule, gcn_arena *arena);
 
-/* Goes on with a reader of the value that has the fewest left. On a matrix product this holds the
+/* Goes on with a reader of the live value that has the fewest. On a matrix product this holds the
  * shorter side in registers, streams the longer one, and visits each sum once. */
 uint32_t *order_to_finish_values(const dag *graph, gcn_arena *arena);
 

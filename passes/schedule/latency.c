@@ -38,10 +38,6 @@ static int64_t earlier_of(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static bool is_load(const dag_node *node) {
-    return node_is_request(node) && node->writes.count;
-}
-
 static bool same_base(const dag_node *a, const dag_node *b) {
     if (a->pipe != b->pipe || a->reads.count != b->reads.count)
         return false;
@@ -58,7 +54,7 @@ static void cluster_loads(scheduler *self) {
     int32_t dwords[GCN_PIPE_COUNT] = {0};
     for (uint32_t step = 0; step < self->graph->count; step++) {
         uint32_t id = self->guide[step], pipe = nodes[id].pipe;
-        if (!is_load(&nodes[id]) || pipe == GCN_PIPE_LDS)
+        if (!node_is_load(&nodes[id]) || pipe == GCN_PIPE_LDS)
             continue;
         int32_t size = nodes[id].born.vector + nodes[id].born.scalar;
         uint32_t mate = previous[pipe] ? self->guide[previous[pipe] - 1] : GCN_NONE;

@@ -89,7 +89,7 @@ regs plan_limit(const plan *self, uint32_t waves) {
 /* llc lengthens lives for its memory clauses, and its allocator leaves holes between tuples. */
 regs plan_working_limit(const plan *self, uint32_t waves) {
     regs limit = plan_limit(self, waves);
-    regs slack = {TUNE("SLACK", 1), 4};
+    regs slack = {TUNE("SLACK", 0), 4};
     if (!self->tight)
         slack = (regs){3 + limit.vector / 8, 6};
     return regs_sub(limit, slack);

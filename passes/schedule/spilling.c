@@ -88,6 +88,6 @@ void reduce_spilling(const dag *graph, uint32_t *order, int32_t capacity, uint32
         starts[count++] = rate(&self, order_depth_first(graph, rule, self.scratch));
     candidate best = {order, starts[0].cost};
     for (uint32_t tried = 0; count && tried < effort; tried++)
-        improve(&self, take_cheapest(starts, &count), TUNE("TURNS", 4) * effort, &best);
+        improve(&self, take_cheapest(starts, &count), TUNE("TURNS", 2) * effort - 1, &best);
     gcn_arena_free(self.scratch);
 }

@@ -22,16 +22,17 @@ static bool has_stalls(const region_plan *region, const timed_order *timed) {
 /* Improves `best` from one guide. Returns whether registers were short. */
 static bool try_guide(const plan *self, const region_plan *region, const timed_order *guide,
                       regs limit, timed_order *best) {
-    static const uint32_t LEADS[] = {125, 400, 60, 200, 90, 30};
-    latency_options options = {.limit = limit};
-    if (guide->peak.vector > plan_limit(self, plan_min_waves(self)).vector)
-        options.allowance.vector = TUNE("ALLOW", 8);
-    if (guide->peak.scalar > limit.scalar)
-        options.allowance.scalar = TUNE("SALLOW", 0);
-    uint32_t tries = self->effort > 1 ? (uint32_t)GCN_COUNT_OF(LEADS) : (uint32_t)TUNE("TRIES", 2);
+    /* The allowance counts where the guide spills anyway. */
+    static const struct {
+        uint32_t lead;
+        int32_t allowance;
+    } TRIES[] = {{125, 8}, {400, 16}, {200, 24}, {60, 4}, {90, 12}, {30, 2}};
+    bool spills = guide->peak.vector > plan_limit(self, plan_min_waves(self)).vector;
+    uint32_t tries = self->effort > 1 ? (uint32_t)GCN_COUNT_OF(TRIES) : 2U + spills;
     bool held_back = false;
     for (uint32_t i = 0; i < tries && has_stalls(region, best); i++) {
-        options.lead = LEADS[i];
+        latency_options options = {
+            limit, {.vector = spills ? TRIES[i].allowance : 0}, TRIES[i].lead};
         latency_result result = hide_latency(region->graph, guide->order, &options, self->scratch);
         timed_order found = {.cycles = result.cycles};
         held_back |= result.held_back;
