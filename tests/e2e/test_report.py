@@ -132,6 +132,23 @@ class Explanations(ReportCase):
         (own,) = [v for v in bilateral["vgpr_peak"]["values"] if v.get("variable") == "own"]
         self.assertEqual((own["registers"], own["set"]["line"], own["in_loop"]), (4, 7, "read"))
 
+    def test_uniform_values_are_told_from_those_that_differ_by_lane(self):
+        values = [
+            "%0:sreg_32 = COPY $sgpr4",
+            "%1:vgpr_32 = COPY $vgpr0",
+            "%2:vgpr_32 = V_RCP_F32_e32 %0, implicit $mode, implicit $exec",
+            "%3:vgpr_32 = V_XOR_B32_e32 %2, %1, implicit $exec",
+            "%4:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec",
+            "%5:sreg_64_xexec = V_CMP_EQ_U32_e64 0, %1, implicit $exec",
+            "%6:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, %5, implicit $exec",
+            "S_NOP 0, implicit %2, implicit %3, implicit %4, implicit %6",
+        ]
+        body = "".join(f"    {line}\n" for line in ["liveins: $sgpr4, $vgpr0", *values])
+        self.write("k.mir", straight_mir("k", 0).replace("bb.0:\n", f"bb.0:\n{body}"))
+        (kernel,) = self.functions("k.mir", "--target=gfx906")
+        uniform = [value["kind"] for value in kernel["vgpr_peak"]["values"] if value["uniform"]]
+        self.assertEqual((kernel["vgprs"], uniform), (4, ["V_RCP_F32_e32"]))
+
     def test_spills_are_told_by_loop(self):
         loop = holding("k", 70).replace("#0 {", "#0 {\n  br label %top\ntop:")
         again = "%c = load volatile i1, ptr addrspace(1) %p\n  br i1 %c, label %top, label %end"

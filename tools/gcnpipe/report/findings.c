@@ -73,6 +73,30 @@ static const char *callee_sentence(gcn_arena *arena, const function_report *func
                             function->own_vectors, name_of_kind(function, VECTORS));
 }
 
+static const char *uniform_sentence(gcn_arena *arena, const function_report *function) {
+    const peak *top = &function->peaks[VECTORS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < top->values.count; i++)
+        count += top->values.items[i].is_uniform ? top->values.items[i].registers : 0;
+    if (count < function->target->vector_granule)
+        return NULL;
+    return gcn_arena_format(arena,
+                            "%u VGPRs at the peak are uniform: as kernel arguments or from constant "
+                            "memory, they could be SGPRs.",
+                            count);
+}
+
+/* The allocator spares itself copies where that costs no wave, so a gap alone means nothing. */
+static const char *gap_sentence(gcn_arena *arena, const function_report *function) {
+    const uint32_t live = function->peaks[VECTORS].registers;
+    if (function->own_vectors <= live ||
+        gcn_waves_by_vectors(function->target, live) ==
+            gcn_waves_by_vectors(function->target, function->own_vectors))
+        return NULL;
+    return gcn_arena_format(arena, "Allocation takes %u more than are live at the peak: for copies, "
+                            "and gaps between tuples.", function->own_vectors - live);
+}
+
 static void add_count(table *rows, uint32_t count) {
     table_add_number(rows, gcn_arena_format(rows->arena, "%u", count));
 }
@@ -93,8 +117,8 @@ static table table_of_values(gcn_arena *arena, const peak *top, const char *regi
         const live_value *value = &top->values.items[i];
         rest -= value->registers;
         add_count(&rows, value->registers);
-        table_add_text(&rows, value->is_variable ? gcn_arena_format(arena, "`%s`", value->what)
-                                                 : value->what);
+        table_add_text(&rows, gcn_arena_format(arena, value->is_variable ? "`%s`%s" : "%s%s", value->what,
+                                               value->is_uniform ? " (uniform)" : ""));
         table_add_text(&rows, place_format(arena, value->set));
         table_add_text(&rows, place_format(arena, value->used));
         table_add_text(&rows, in_loop ? roles[value->role] : "");
@@ -157,14 +181,21 @@ static section spill_section(gcn_arena *arena, const function_report *function, 
     return out;
 }
 
+static bool lacks_vectors(const function_report *function) {
+    next_wave next;
+    gcn_demand demand;
+    return function->peaks[VECTORS].registers &&
+           ((function_next_wave(&next, &demand, function) && next.vectors != GCN_NONE) ||
+            function->usage.vgpr_spills || function->peaks[VECTORS].registers > function->budget);
+}
+
 /* Only what stands in the way is gone into. */
 static void add_sections(narrator *self, findings *out, const function_report *function) {
     next_wave next;
     gcn_demand demand;
     const bool can_gain = function_next_wave(&next, &demand, function);
     place_list cited = {0};
-    if ((can_gain && next.vectors != GCN_NONE) || function->usage.vgpr_spills ||
-        function->peaks[VECTORS].registers > function->budget)
+    if (lacks_vectors(function))
         tell_peak(self, out, function, VECTORS, &cited);
     if ((can_gain && next.sgprs != GCN_NONE) || function->usage.sgpr_spills)
         tell_peak(self, out, function, SCALARS, &cited);
@@ -188,6 +219,9 @@ findings findings_on(narrator *self, const function_report *function) {
                                          gcn_limit_name(occupancy.limited_by));
     add_sections(self, &out, function);
     ADD_WORDS(arena, &out.sentences, next_wave_sentence(arena, function));
+    if (lacks_vectors(function))
+        ADD_WORDS(arena, &out.sentences, uniform_sentence(arena, function),
+                  gap_sentence(arena, function));
     if (out.sentences.count || out.sections.count)
         ADD_WORDS(arena, &out.sentences, callee_sentence(arena, function),
                   budget_sentence(arena, function), llc_sentence(arena, function));

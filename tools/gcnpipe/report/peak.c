@@ -2,6 +2,7 @@
 #include "report/peak.h"
 
 #include "report/trail.h"
+#include "report/uniform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +164,7 @@ static int by_identity(const void *left, const void *right) {
     int order = strcmp(a->what, b->what);
     order = order ? order : place_compare(a->set, b->set);
     order = order || a->is_variable ? order : place_compare(a->used, b->used);
+    order = order ? order : a->is_uniform - b->is_uniform;
     return order ? order : (int)a->role - (int)b->role;
 }
 
@@ -209,8 +211,11 @@ peak peak_find(debug_info *debug, gcn_function *fn, register_kind kind) {
     const trail_end *set = trails_follow(self.scratch, fn, at, live, false);
     const trail_end *used = trails_follow(self.scratch, fn, at, live, true);
     live_value *pieces = GCN_NEW(self.scratch, live_value, live.count);
-    for (uint32_t i = 0; i < live.count; i++)
+    const uint64_t *uniform = kind == VECTORS ? uniform_pieces(self.scratch, fn) : NULL;
+    for (uint32_t i = 0; i < live.count; i++) {
         pieces[i] = describe(&self, &set[i], &used[i]);
+        pieces[i].is_uniform = uniform && gcn_bits_test(uniform, live.items[i]);
+    }
     const uint32_t loop = gcn_loops_of(fn)->innermost[at.block];
     if (loop != GCN_NONE)
         note_roles(&self, pieces, live, loop);

@@ -19,9 +19,9 @@ static json_t *peak_json(gcn_arena *arena, const peak *top) {
     for (uint32_t i = 0; i < top->values.count; i++) {
         const live_value *value = &top->values.items[i];
         json_array_append_new(
-            values, json_pack("{si so so* so* ss*}", "registers", value->registers,
+            values, json_pack("{si so sb so* so* ss*}", "registers", value->registers,
                               value->is_variable ? "variable" : "kind",
-                              json_text(arena, value->what), "set", place_json(arena, value->set),
+                              json_text(arena, value->what), "uniform", value->is_uniform, "set", place_json(arena, value->set),
                               "used", place_json(arena, value->used), "in_loop",
                               top->loop.block == GCN_NONE ? NULL : roles[value->role]));
     }

@@ -16,6 +16,7 @@ typedef struct live_value {
     uint32_t registers;
     const char *what; /* a variable, a kind such as "addresses", or an opcode */
     bool is_variable;
+    bool is_uniform; /* in vector registers, though it is the same in all lanes */
     place set, used; /* the nearest before the peak, and after it */
     loop_role role;
 } live_value;

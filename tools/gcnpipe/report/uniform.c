@@ -1,0 +1,75 @@
+/* A piece is uniform if it is written once, by plain arithmetic or a load, from uniform inputs. */
+#include "report/uniform.h"
+
+enum { SPACE_FLAT = 0, SPACE_PRIVATE = 5 }; /* in both, one address may differ by lane */
+
+static bool treats_lanes_alike(const gcn_instr *instr) {
+    const uint64_t flags = instr->opcode->flags;
+    if (flags & (GCN_OP_CROSS_LANE | GCN_OP_CONVERGENT | GCN_OP_WHOLE_WAVE | GCN_OP_MFMA |
+                 GCN_OP_STORE | GCN_OP_SIDE_EFFECTS | GCN_OP_INLINE_ASM | GCN_OP_CALL))
+        return false;
+    for (uint32_t i = 0; i < instr->num_accesses; i++)
+        if (instr->accesses[i]->space == SPACE_FLAT || instr->accesses[i]->space == SPACE_PRIVATE)
+            return false;
+    return !(flags & GCN_OP_LOAD) || instr->num_accesses;
+}
+
+/* A physical SGPR is an argument on entry; later, like vcc, it may be a mask of lanes. */
+static bool is_uniform_input(const gcn_target *target, const uint64_t *uniform,
+                             const gcn_operand *operand, uint32_t piece, bool in_entry) {
+    if (operand->vreg != GCN_NONE)
+        return gcn_bits_test(uniform, piece);
+    if (gcn_unit_bank(target, piece) == GCN_SGPR)
+        return in_entry;
+    const gcn_span unit = {piece, 1};
+    return (operand->flags & GCN_REG_IMPLICIT) &&
+           (gcn_spans_overlap(unit, target->exec) || gcn_spans_overlap(unit, target->mode));
+}
+
+static bool gives_uniform(const gcn_target *target, const uint64_t *uniform, const gcn_instr *instr,
+                          bool in_entry) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        for (uint32_t part = 0; gcn_operand_reads(operand) && part < operand->count; part++)
+            if (!is_uniform_input(target, uniform, operand, operand->piece + part, in_entry))
+                return false;
+    }
+    return treats_lanes_alike(instr);
+}
+
+/* Counts up to two writes of each piece. */
+static const uint8_t *count_writes(gcn_arena *arena, const gcn_function *fn) {
+    uint8_t *writes = GCN_NEW(arena, uint8_t, gcn_function_num_pieces(fn));
+    for (uint32_t b = 0; b < gcn_function_num_blocks(fn); b++) {
+        const gcn_block *block = gcn_function_block(fn, b);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            for (uint32_t j = 0; j < block->instrs[i]->num_operands; j++) {
+                const gcn_operand *operand = &block->instrs[i]->operands[j];
+                for (uint32_t part = 0; gcn_operand_writes(operand) && part < operand->count; part++)
+                    writes[operand->piece + part] += writes[operand->piece + part] < 2;
+            }
+    }
+    return writes;
+}
+
+static void mark_results(uint64_t *uniform, const uint8_t *writes, const gcn_instr *instr) {
+    for (uint32_t i = 0; i < instr->num_operands; i++) {
+        const gcn_operand *operand = &instr->operands[i];
+        for (uint32_t part = 0; gcn_operand_writes(operand) && part < operand->count; part++)
+            if (operand->vreg != GCN_NONE && writes[operand->piece + part] == 1)
+                gcn_bits_set(uniform, operand->piece + part);
+    }
+}
+
+const uint64_t *uniform_pieces(gcn_arena *arena, gcn_function *fn) {
+    const uint8_t *writes = count_writes(arena, fn);
+    const gcn_ids order = gcn_cfg_of(fn)->order;
+    uint64_t *uniform = gcn_bits_new(arena, gcn_function_num_pieces(fn));
+    for (uint32_t b = 0; b < order.count; b++) {
+        const gcn_block *block = gcn_function_block(fn, order.items[b]);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            if (gives_uniform(gcn_function_target(fn), uniform, block->instrs[i], b == 0))
+                mark_results(uniform, writes, block->instrs[i]);
+    }
+    return uniform;
+}
