@@ -44,7 +44,8 @@ static const char *const property_names[] = {"salu",
                                              "no_fallthrough",
                                              "symmetric",
                                              "literal",
-                                             "pseudo"};
+                                             "pseudo",
+                                             "lane_number"};
 _Static_assert(UINT64_C(1) << GCN_COUNT_OF(property_names) == GCN_OP_UNKNOWN,
                "each property has a name");
 

@@ -77,7 +77,8 @@ typedef struct gcn_regmask {
 #define GCN_OP_SYMMETRIC (UINT64_C(1) << 34)      /* its first two sources may change places */
 #define GCN_OP_LITERAL (UINT64_C(1) << 35)        /* its one field is encoded as a literal */
 #define GCN_OP_PSEUDO (UINT64_C(1) << 36)         /* LLVM must expand it before code is final */
-#define GCN_OP_UNKNOWN (UINT64_C(1) << 37) /* not in the tables: a boundary with side effects */
+#define GCN_OP_LANE_NUMBER (UINT64_C(1) << 37)    /* equal inputs give each lane its own result */
+#define GCN_OP_UNKNOWN (UINT64_C(1) << 38) /* not in the tables: a boundary with side effects */
 
 /* What executes an instruction. */
 typedef enum gcn_pipe {
