@@ -7,9 +7,8 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &run_command,    &launch_command,  &occupancy_command,
-    &check_command, &report_command,
-    &passes_command, &targets_command, &doctor_command,
+    &run_command,  &launch_command, &occupancy_command, &check_command,  &report_command,
+    &test_command, &passes_command, &targets_command,   &doctor_command,
 };
 
 typedef struct invocation {
@@ -26,9 +25,8 @@ static bool is_help(const char *word) {
 static void print_help(void) {
     puts("gcnpipe: a programmable, checked compiler back end for AMD GPUs\n\nusage:");
     for (size_t i = 0; i < GCN_COUNT_OF(commands); i++)
-        printf("  gcnpipe %s%s%s\n      %s\n", commands[i]->name, *commands[i]->arguments ? " " : "",
-               commands[i]->arguments,
-               commands[i]->summary);
+        printf("  gcnpipe %s%s%s\n      %s\n", commands[i]->name,
+               *commands[i]->arguments ? " " : "", commands[i]->arguments, commands[i]->summary);
     puts("  gcnpipe --version | --help | COMMAND --help\n\n"
          "Exit status: 0 done; 1 bad input, or a failed expect, check or test; 2 bad usage.");
 }

@@ -146,6 +146,6 @@ void cleanup_install(void) {
     catch_signals(interrupts, GCN_COUNT_OF(interrupts), on_interrupt);
     catch_signals(crashes, GCN_COUNT_OF(crashes), on_crash);
     atexit(cleanup_everything); /* a module may call exit */
-    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, exit statuses would be lost */
+    signal(SIGXFSZ, SIG_IGN);   /* the write fails instead, and is reported */
+    signal(SIGCHLD, SIG_DFL);   /* if it were ignored, exit statuses would be lost */
 }

@@ -90,6 +90,8 @@ static int spawn_with_pipe(gcn_arena *arena, process *child) {
     posix_spawn_file_actions_init(&actions);
     if (child->input)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, child->input, O_RDONLY, 0);
+    if (child->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, child->folder);
     if (!child->shares_output)
         posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);

@@ -34,6 +34,7 @@ void workshop_close(workshop *shop);
 typedef struct process {
     word_list words;
     const char *input;   /* a file for its standard input, or NULL to share ours */
+    const char *folder;  /* in which it runs, or NULL for ours */
     const char *setting; /* one NAME=VALUE for its environment, or NULL */
     bool shares_output;  /* else its standard output joins `messages` */
     bool is_dispensable; /* its failure is reported as a warning */
