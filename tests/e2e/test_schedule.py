@@ -1,0 +1,51 @@
+"""schedule on real kernels and on LLVM's reference tests, with the checker and llc's verifier."""
+
+import json
+import re
+from pathlib import Path
+
+from harness import KERNELS, SHARED, TARGETS, Case, corpus, llc, needs_shared
+
+PIPELINE = 'load "schedule"; stage pre_ra { schedule; }'
+
+
+class Schedule(Case):
+    def schedule(self, source: Path, cpu: str, output: str) -> Path:
+        verify = ["--llc-arg", "-verify-machineinstrs"] if output.endswith(".hsaco") else []
+        pipeline = self.write("p.dsl", PIPELINE)
+        self.gcnpipe("run", pipeline, source, "--target", cpu, "-o", output, "-q", *verify)
+        return self.dir / output
+
+    def vgprs(self, mir: Path, cpu: str) -> int:
+        report = json.loads(self.gcnpipe("report", mir, "--target", cpu, "--json").stdout)
+        return report["functions"][0]["vgprs"]
+
+    def test_a_kernel_becomes_a_code_object(self) -> None:
+        for cpu, name in zip(TARGETS, ("stencil.cl", "reduce.cl", "nbody.cl")):
+            code = self.schedule(KERNELS / name, cpu, "out.hsaco").read_bytes()
+            self.assertEqual(code[:4], b"\x7fELF")
+
+    @needs_shared
+    def test_corpus(self) -> None:
+        for cpu, path in corpus(offset=2):
+            with self.subTest(cpu=cpu, module=path.stem):
+                self.schedule(path, cpu, "out.hsaco")
+
+    @needs_shared
+    def test_debug_values_stay_in_place(self) -> None:
+        source = SHARED / "seed-tests" / "debug-value-scheduler.mir"
+        result = self.schedule(source, "gfx900", "out.mir")
+        self.call(*llc("gfx900"), "-run-pass=none", "-verify-machineinstrs", result, "-o", "-")
+
+        def debug_values(path: Path) -> list[int]:
+            blocks = re.split(r"(?m)^ +bb\.\d+", path.read_text())[1:]
+            return [len(re.findall(r"(?m)^ +DBG_VALUE", block)) for block in blocks]
+
+        self.assertEqual(sum(debug_values(result)), 3)
+        self.assertEqual(debug_values(result), debug_values(source))
+
+    @needs_shared
+    def test_less_excess_over_the_budget_wins(self) -> None:
+        source = SHARED / "seed-tests" / "spill-regpressure-less.mir"
+        self.assertEqual(self.vgprs(source, "gfx90a"), 72)
+        self.assertLessEqual(self.vgprs(self.schedule(source, "gfx90a", "out.mir"), "gfx90a"), 67)
