@@ -30,8 +30,8 @@ struct gcn_module {
     gcn_context *context;
     const gcn_target *target;
     uint32_t llvm_version;
-    const gcn_source *source;          /* or NULL */
-    const mir_module_text *text;       /* or NULL */
+    const gcn_source *source;    /* or NULL */
+    const mir_module_text *text; /* or NULL */
     metadata_table metadata;
     GCN_VECTOR(gcn_function *) functions;
     name_map by_name;

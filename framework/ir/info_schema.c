@@ -105,7 +105,8 @@ static gcn_span preset_register(const gcn_function *fn, const info_key *key) {
 /* An entry that is given replaces the ABI's as a whole. */
 static info_value argument_default(const gcn_function *fn, const info_key *key) {
     const info_key *entry = key - (key->role - INFO_ARGUMENT_REG);
-    if (!has_fixed_place(fn, entry) || info_given(fn, entry).present || info_given(fn, entry + 1).present)
+    if (!has_fixed_place(fn, entry) || info_given(fn, entry).present ||
+        info_given(fn, entry + 1).present)
         return (info_value){0};
     return (info_value){.present = key->preset_reg || key->preset,
                         .number = key->preset,

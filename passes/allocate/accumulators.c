@@ -26,7 +26,8 @@ typedef struct mover {
 } mover;
 
 static bool allows(const gcn_opcode *opcode, uint32_t index, gcn_bank bank) {
-    const gcn_class *wanted = index < opcode->num_operands ? opcode->operands[index].reg_class : NULL;
+    const gcn_class *wanted =
+        index < opcode->num_operands ? opcode->operands[index].reg_class : NULL;
     return wanted && (wanted->banks & GCN_BANK_BIT(bank));
 }
 
@@ -147,7 +148,8 @@ static const gcn_instr *go_through_vgpr(mover *self, gcn_operand *operand) {
     const gcn_class *plain = gcn_class_for(self->target, GCN_BANK_BIT(GCN_VGPR), operand->count);
     uint32_t vreg = gcn_function_add_vreg(self->fn, plain, 0);
     gcn_operand original = *operand;
-    *operand = gcn_operand_vreg(self->fn, vreg, original.flags & (GCN_REG_DEF | GCN_REG_EARLY_CLOBBER));
+    *operand =
+        gcn_operand_vreg(self->fn, vreg, original.flags & (GCN_REG_DEF | GCN_REG_EARLY_CLOBBER));
     if (original.flags & GCN_REG_DEF)
         return copy_of(self, original, gcn_operand_vreg(self->fn, vreg, 0));
     original.flags &= GCN_REG_UNDEF;
@@ -161,7 +163,8 @@ static void adapt(mover *self, const gcn_instr *instr) {
     gcn_instr_vector following = {0};
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         uint32_t vreg = instr->operands[i].vreg;
-        if (!instr->operands[i].count || vreg == GCN_NONE || !self->moves[sets_find(self->sets, vreg)] ||
+        if (!instr->operands[i].count || vreg == GCN_NONE ||
+            !self->moves[sets_find(self->sets, vreg)] ||
             (!is_accumulator(instr, i) && takes_agpr(self, instr, i)))
             continue;
         revised = revised ? revised : gcn_instr_revise(self->fn, instr);

@@ -89,7 +89,8 @@ void anchors_find(anchor_finder *self, uint32_t variable) {
         if ((at->flags & TOUCH_READ) && writers > 1 && block != writer &&
             block->depth <= writer->depth)
             add_successor_anchors(self, writer);
-        writers = at->flags & TOUCH_READ ? 0 : writers + ((at->flags & TOUCH_WRITE) && block != writer);
+        writers =
+            at->flags & TOUCH_READ ? 0 : writers + ((at->flags & TOUCH_WRITE) && block != writer);
         writer = writers && (at->flags & TOUCH_WRITE) ? block : writers ? writer : NULL;
         /* No store can follow a terminator in its own block. */
         if ((at->flags & TOUCH_WRITE) && gap_after(self->code, at->position / 2) == GCN_NONE)

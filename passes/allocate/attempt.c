@@ -55,7 +55,8 @@ static spill_options prices_of(const problem *self, const allowance *given, int3
     if (!reload->latency || shortage <= (int32_t)regset_count(given->agprs))
         return (spill_options){.reload = issue, .store = issue, .remat = issue * 0.9F};
     float access = issue + (float)reload->busy;
-    return (spill_options){.lead = reload->latency * TUNE(lead, 0.5) / pow(given->waves, TUNE(lead_pow, 0.5)),
+    return (spill_options){.lead = reload->latency * TUNE(lead, 0.5) /
+                                   pow(given->waves, TUNE(lead_pow, 0.5)),
                            .reload = access,
                            .store = TUNE(store, 2) * access,
                            .remat = issue,
@@ -90,7 +91,8 @@ static bool spill(problem *self, const allowance *given, const int32_t *spare, i
     out->live = ranges_build(&self->code, &touches, out->arena);
     out->slots = slots_assign(&self->code, &out->live, &touches, given->agprs, out->arena);
     out->cost = overhead_of_touches(&self->code, &out->live);
-    TRACE("  spill margin %d short %d: stores %u accesses %.0f instrs %.0f\n", margin, shortage_of(self, spare), out->cost.stores, out->cost.accesses, out->cost.instructions);
+    TRACE("  spill margin %d short %d: stores %u accesses %.0f instrs %.0f\n", margin,
+          shortage_of(self, spare), out->cost.stores, out->cost.accesses, out->cost.instructions);
     return given->is_final || given->affords(given, &out->cost);
 }
 
@@ -112,7 +114,8 @@ allocation *attempt(problem *self, const allowance *given, uint32_t *stuck) {
         allocation *out = allocation_new(self);
         bool fits = !spills || spill(self, given, spare, margin, out, stuck);
         if (fits) {
-            const int32_t *load = spills ? ranges_load(&out->live, &self->code, out->arena) : self->load;
+            const int32_t *load =
+                spills ? ranges_load(&out->live, &self->code, out->arena) : self->load;
             *stuck = finish(self, given, spare_of(self, load, given->usable, out->arena), out);
             if (*stuck == GCN_NONE)
                 return out;

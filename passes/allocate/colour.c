@@ -127,7 +127,7 @@ static bool place(colourer *self, uint32_t id) {
 }
 
 uint32_t colour(colouring *out, const listing *code, const ranges *live, int32_t *spare,
-            const colour_options *options, gcn_arena *arena) {
+                const colour_options *options, gcn_arena *arena) {
     *out = (colouring){.code = code, .ranges = live, .arena = arena, .usable = options->usable};
     out->spare = spare;
     webs_build(out);
@@ -146,12 +146,19 @@ uint32_t colour(colouring *out, const listing *code, const ranges *live, int32_t
         while (self.homeless.count) {
             uint32_t id = self.homeless.items[--self.homeless.count];
             if (!place(&self, id)) {
-                TRACE("  colour FAIL usable %u at %u/%u +%u steps/touch %.1f width %u evictions %u\n", regset_count(options->usable), i, count, out->webs.count - count, (double)self.evictor.steps / (live->num_touches + 1), out->webs.items[id].width, out->webs.items[id].evictions);
+                TRACE(
+                    "  colour FAIL usable %u at %u/%u +%u steps/touch %.1f width %u evictions %u\n",
+                    regset_count(options->usable), i, count, out->webs.count - count,
+                    (double)self.evictor.steps / (live->num_touches + 1), out->webs.items[id].width,
+                    out->webs.items[id].evictions);
                 return start_of(out, &out->webs.items[id]) / 2;
             }
         }
     }
     coalesce_placed(out);
-    TRACE("  colour ok usable %u webs %u +%u steps/touch %.1f moves %.0f (%.2f%%)\n", regset_count(options->usable), count, out->webs.count - count, (double)self.evictor.steps / (live->num_touches + 1), coalesce_moves_left(out), 400 * coalesce_moves_left(out) / code->layout.issue_cycles);
+    TRACE("  colour ok usable %u webs %u +%u steps/touch %.1f moves %.0f (%.2f%%)\n",
+          regset_count(options->usable), count, out->webs.count - count,
+          (double)self.evictor.steps / (live->num_touches + 1), coalesce_moves_left(out),
+          400 * coalesce_moves_left(out) / code->layout.issue_cycles);
     return GCN_NONE;
 }

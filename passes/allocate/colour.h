@@ -14,6 +14,6 @@ typedef struct colour_options {
 
 /* Returns a node of a web that finds no place, or GCN_NONE. `spare` becomes the colouring's. */
 uint32_t colour(colouring *out, const listing *code, const ranges *live, int32_t *spare,
-            const colour_options *options, gcn_arena *arena);
+                const colour_options *options, gcn_arena *arena);
 
 #endif

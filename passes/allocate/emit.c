@@ -28,8 +28,8 @@ static gcn_operand operand_for(const emitter *self, uint32_t reg, uint32_t count
     return gcn_operand_reg(self->code->fn, units, flags | GCN_REG_RENAMABLE);
 }
 
-static const gcn_instr *build_pair(const emitter *self, const gcn_opcode *opcode, gcn_operand result,
-                                   gcn_operand source) {
+static const gcn_instr *build_pair(const emitter *self, const gcn_opcode *opcode,
+                                   gcn_operand result, gcn_operand source) {
     gcn_operand operands[] = {result, source};
     return gcn_instr_build(self->code->fn, opcode, operands, GCN_COUNT_OF(operands));
 }

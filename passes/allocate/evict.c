@@ -100,7 +100,7 @@ uint32_t evict_for(evictor *self, colouring *colours, const web *subject, regset
     places = web_fits(colours, &self->fixed, subject, places, GCN_NONE);
     visitor survey = {self, colours, NULL, 0, INFINITY};
     uint32_t best = GCN_NONE;
-    REGSET_EACH (place, &places) {
+    REGSET_EACH(place, &places) {
         meet_all(&survey, subject, place);
         if (survey.cost < survey.bound) {
             survey.bound = survey.cost;

@@ -1,4 +1,5 @@
-/* A class gives the bank. A VGPR is whole-wave if it is marked so, or written in whole-wave mode. */
+/* A class gives the bank. A VGPR is whole-wave if it is marked so, or written in whole-wave mode.
+ */
 #include "families.h"
 
 #include "lanes.h"
@@ -15,7 +16,8 @@ static family family_of(const gcn_vreg *vreg, bool written_whole) {
 
 static gcn_status classify(family_map *out, gcn_function *fn, const gcn_instr *instr,
                            bool in_whole_wave) {
-    for (const gcn_operand *at = instr->operands; at < instr->operands + instr->num_operands; at++) {
+    for (const gcn_operand *at = instr->operands; at < instr->operands + instr->num_operands;
+         at++) {
         if (!at->count || at->vreg == GCN_NONE)
             continue;
         bool written_whole = in_whole_wave && (at->flags & GCN_REG_DEF);
@@ -23,8 +25,9 @@ static gcn_status classify(family_map *out, gcn_function *fn, const gcn_instr *i
             continue;
         out->of[at->vreg] = family_of(gcn_function_vreg(fn, at->vreg), written_whole);
         if (out->of[at->vreg] == FAMILY_NONE)
-            return gcn_function_fail(fn, instr, "%s has no class of SGPRs, VGPRs or AGPRs",
-                                     gcn_pieces_format(fn, gcn_operand_span(at), gcn_function_arena(fn)));
+            return gcn_function_fail(
+                fn, instr, "%s has no class of SGPRs, VGPRs or AGPRs",
+                gcn_pieces_format(fn, gcn_operand_span(at), gcn_function_arena(fn)));
     }
     return GCN_OK;
 }
@@ -71,7 +74,7 @@ void families_reserve_whole_wave(const colouring *colours) {
                              (gcn_span){file_unit(&code->file, reg - shape->index), shape->count});
     }
     singles = regset_minus(singles, in_tuples);
-    REGSET_EACH (reg, &singles) {
+    REGSET_EACH(reg, &singles) {
         gcn_info_add_reg(code->fn, "wwmReservedRegs", (gcn_span){file_unit(&code->file, reg), 1});
     }
 }

@@ -7,7 +7,8 @@ enum { DESCRIPTOR = 4 }; /* SGPRs, and their alignment */
 
 static void survey_instr(ladder *self, const gcn_instr *instr, gcn_span descriptor) {
     const gcn_target *target = self->budget->target;
-    for (const gcn_operand *at = instr->operands; at < instr->operands + instr->num_operands; at++) {
+    for (const gcn_operand *at = instr->operands; at < instr->operands + instr->num_operands;
+         at++) {
         if (at->kind == GCN_OPERAND_REGMASK) {
             register_file file = {.units = target->banks[GCN_AGPR]};
             self->agprs = regset_and(self->agprs, file_select(&file, at->regmask->preserved));
@@ -17,7 +18,8 @@ static void survey_instr(ladder *self, const gcn_instr *instr, gcn_span descript
         gcn_bank bank = gcn_unit_bank(target, at->piece);
         if (self->moves_descriptor && at->piece == descriptor.first)
             self->has_frame = true;
-        else if (bank != GCN_SPECIAL && !(bank == GCN_SGPR && gcn_bits_test(self->budget->reserved, at->piece)))
+        else if (bank != GCN_SPECIAL &&
+                 !(bank == GCN_SGPR && gcn_bits_test(self->budget->reserved, at->piece)))
             self->named[bank] =
                 max_of(self->named[bank], at->piece + at->count - target->banks[bank].first);
     }
@@ -29,13 +31,14 @@ ladder ladder_of(const listing *code) {
     self.waves = self.budget->waves;
     self.moves_descriptor = gcn_function_is_entry(fn) && !code->calls.count;
     for (uint32_t i = 0; i < gcn_function_num_frame_objects(fn); i++)
-        self.has_frame |= !(gcn_function_frame_object(fn, i)->flags &
-                            (GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL));
+        self.has_frame |=
+            !(gcn_function_frame_object(fn, i)->flags & (GCN_FRAME_REMOVED | GCN_FRAME_SGPR_SPILL));
     if (code->file.family == FAMILY_VECTOR)
         self.agprs = file_of(fn, FAMILY_ACCUMULATOR).available;
 
     gcn_span descriptor = gcn_info_reg(fn, "scratchRSrcReg");
-    for (const node *at = code->layout.nodes; at < code->layout.nodes + code->layout.num_nodes; at++)
+    for (const node *at = code->layout.nodes; at < code->layout.nodes + code->layout.num_nodes;
+         at++)
         for (uint32_t i = 0; i < at->num_instrs; i++)
             survey_instr(&self, at->instrs[i], descriptor);
     for (uint32_t reg = 0; reg < min_of(self.named[GCN_AGPR], MAX_REGISTERS); reg++)
@@ -79,7 +82,7 @@ allowance ladder_rung(const ladder *self, uint32_t waves, bool with_scratch) {
     while (limit && gcn_vector_count(target, limit, self->named[GCN_AGPR]) > vectors)
         limit--;
     rung.usable = file_below(file, limit);
-    REGSET_EACH (reg, &self->agprs) {
+    REGSET_EACH(reg, &self->agprs) {
         if (gcn_vector_count(target, limit, reg + 1) <= vectors)
             regset_add(&rung.agprs, reg);
     }

@@ -131,8 +131,8 @@ static void add_nodes(builder *b, uint32_t number) {
     add_node(b, number, NULL);
     for (uint32_t i = 0; i < source->num_instrs; i++) {
         const gcn_opcode *opcode = source->instrs[i]->opcode;
-        bool bundled = (source->instrs[i]->flags & GCN_INSTR_BUNDLED) &&
-                       out->num_nodes - 1 != block->entry;
+        bool bundled =
+            (source->instrs[i]->flags & GCN_INSTR_BUNDLED) && out->num_nodes - 1 != block->entry;
         if ((opcode->flags & GCN_OP_DEBUG) && !bundled)
             continue;
         if (!bundled)

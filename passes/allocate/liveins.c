@@ -13,7 +13,7 @@ static void mark_blocks(const layout *code, regset *live, uint32_t reg, uint32_t
 /* Some of LLVM's later passes look a lane mask up by its exact name, so SGPRs go in pairs. */
 static void list_registers(const register_file *file, const regset *live, span_vector *list,
                            gcn_arena *arena) {
-    REGSET_EACH (reg, live) {
+    REGSET_EACH(reg, live) {
         bool is_pair = file->bank == GCN_SGPR && reg % 2 == 0 && regset_has(live, reg + 1);
         GCN_PUSH(arena, list, (gcn_span){file_unit(file, reg), 1 + is_pair});
         reg += is_pair;
@@ -27,7 +27,8 @@ static void set_lists(const listing *code, const register_file *file, regset *li
     for (uint32_t b = 1; b < code->layout.num_blocks; b++) {
         const gcn_block *block = gcn_function_block(code->fn, code->layout.blocks[b].id);
         list.count = 0;
-        for (const gcn_span *old = block->liveins; old < block->liveins + block->num_liveins; old++) {
+        for (const gcn_span *old = block->liveins; old < block->liveins + block->num_liveins;
+             old++) {
             bool is_ours = file_register(file, old->first) != GCN_NONE;
             for (uint32_t i = 0; is_ours && i < old->count; i++)
                 regset_add(&live[b], file_register(file, old->first + i));
@@ -43,9 +44,11 @@ static void add_slots(const allocation *result) {
     const listing *code = result->colours.code;
     const ranges *slots = &result->slots.live;
     regset *live = GCN_NEW(result->arena, regset, code->layout.num_blocks);
-    for (const segment *at = slots->segments.items; at < slots->segments.items + slots->segments.count; at++)
+    for (const segment *at = slots->segments.items;
+         at < slots->segments.items + slots->segments.count; at++)
         if (result->slots.of_strand[at->strand] < FIRST_FRAME_SLOT)
-            mark_blocks(&code->layout, live, result->slots.of_strand[at->strand], at->start, at->end);
+            mark_blocks(&code->layout, live, result->slots.of_strand[at->strand], at->start,
+                        at->end);
     register_file agprs = file_of(code->fn, FAMILY_ACCUMULATOR);
     set_lists(code, &agprs, live, result->arena);
 }
@@ -54,7 +57,8 @@ void liveins_update(const allocation *result) {
     const colouring *colours = &result->colours;
     const listing *code = colours->code;
     regset *live = GCN_NEW(result->arena, regset, code->layout.num_blocks);
-    for (const span *at = colours->spans.items; at < colours->spans.items + colours->spans.count; at++)
+    for (const span *at = colours->spans.items; at < colours->spans.items + colours->spans.count;
+         at++)
         mark_blocks(&code->layout, live, span_register(colours, at), at->needed, at->end);
     set_lists(code, &code->file, live, result->arena);
     if (result->slots.of_strand && code->file.family == FAMILY_VECTOR)

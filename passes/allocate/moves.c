@@ -14,7 +14,7 @@ static bool is_ready(const sequencer *self, uint32_t to) {
 
 static bool emit_ready(sequencer *self) {
     bool any = false;
-    REGSET_EACH (to, &self->pending) {
+    REGSET_EACH(to, &self->pending) {
         if (!is_ready(self, to))
             continue;
         uint16_t from = self->source[to];

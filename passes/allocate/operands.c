@@ -5,7 +5,8 @@
 
 renamer renamer_for(const colouring *colours, gcn_arena *arena) {
     uint32_t count = colours->code->num_variables;
-    return (renamer){colours, GCN_NEW(arena, place, count), GCN_NEW(arena, place, count), .node = 0};
+    return (renamer){colours, GCN_NEW(arena, place, count), GCN_NEW(arena, place, count),
+                     .node = 0};
 }
 
 void renamer_enter(renamer *self, uint32_t n) {
@@ -68,7 +69,7 @@ static uint32_t any_register(const colouring *colours, const gcn_instr *instr,
     const gcn_vreg *vreg = gcn_function_vreg(code->fn, operand->vreg);
     regset starts = rule_starts(&code->rules, vreg->reg_class, operand->piece - vreg->piece,
                                 operand->count, code->file.available);
-    REGSET_EACH (reg, &starts) {
+    REGSET_EACH(reg, &starts) {
         if (!overlaps_early_result(instr, (gcn_span){file_unit(&code->file, reg), operand->count}))
             return reg;
     }

@@ -59,7 +59,8 @@ patch_vector patches_of(colouring *colours) {
     for (uint32_t i = 0; i < live->num_touches; i++) {
         if (!needs_code(live, i))
             continue;
-        uint16_t reg = live->touches[i].flags & TOUCH_BLANK ? 0 : (uint16_t)touch_register(colours, i);
+        uint16_t reg =
+            live->touches[i].flags & TOUCH_BLANK ? 0 : (uint16_t)touch_register(colours, i);
         patch added = {(live->touches[i].position + 1) / 2, PATCH_STORE, i, {reg, reg, 1}};
         if (!(live->touches[i].flags & TOUCH_STORE))
             added = (patch){lead_reload(colours, i), PATCH_RELOAD, i, added.registers};

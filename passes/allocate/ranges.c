@@ -58,8 +58,8 @@ static uint32_t scan_block(builder *b, const layout_block *block, uint32_t index
     part *open = live_in ? open_part(b, block_start(block), index) : NULL;
     for (; index < end && sorted_touch(b->out, index)->position < block_end(block); index++) {
         const touch *at = sorted_touch(b->out, index);
-        bool continues = open && ((at->flags & (TOUCH_READ | TOUCH_TIED)) ||
-                                  open->range.end > at->position);
+        bool continues =
+            open && ((at->flags & (TOUCH_READ | TOUCH_TIED)) || open->range.end > at->position);
         if (!continues) {
             close_part(b, open);
             open = open_part(b, at->position, index);

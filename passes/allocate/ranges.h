@@ -19,8 +19,8 @@ typedef struct ranges {
     const touch *touches;
     uint32_t num_touches;
     uint32_t num_strands;
-    uint32_t *sorted;      /* the touches by variable, then position */
-    uint32_t *first_touch; /* per variable and one more, in `sorted` */
+    uint32_t *sorted;             /* the touches by variable, then position */
+    uint32_t *first_touch;        /* per variable and one more, in `sorted` */
     GCN_VECTOR(segment) segments; /* by variable, then position */
     uint32_t *first_segment;      /* per variable and one more */
     uint32_t *segment_of;         /* per touch; GCN_NONE if the value is undefined */

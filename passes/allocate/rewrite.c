@@ -68,7 +68,7 @@ static void put_copy(rewriter *self, const gcn_instr *original, const gcn_instr 
         moves_order(&self->parallel, GCN_NONE, &self->ordered, self->result->arena);
     for (uint32_t i = 0; i < self->ordered.count; i++)
         put(self, emit_move(&self->emitter, self->ordered.items[i]));
-    REGSET_EACH (reg, &undefined) {
+    REGSET_EACH(reg, &undefined) {
         put_undefined(self, reg);
     }
 }

@@ -72,7 +72,9 @@ static bool try_rung(climber *self, allowance rung) {
     rung.affords = affords;
     rung.data = self;
     allocation *found = attempt(self->problem, &rung, &self->stuck);
-    TRACE(" rung %u: %s cycles %.0f ceiling %.0f wait %.0f\n", rung.waves, found ? "ok" : "none", found ? burdened_cycles(self, &found->cost, rung.waves) : 0, self->ceiling, found ? found->cost.waiting : 0);
+    TRACE(" rung %u: %s cycles %.0f ceiling %.0f wait %.0f\n", rung.waves, found ? "ok" : "none",
+          found ? burdened_cycles(self, &found->cost, rung.waves) : 0, self->ceiling,
+          found ? found->cost.waiting : 0);
     if (!found)
         return false;
     if (self->best && burdened_cycles(self, &found->cost, rung.waves) >= self->ceiling) {
@@ -117,7 +119,8 @@ static void descend(climber *self) {
     for (uint32_t waves = self->ladder.waves.max; waves; waves--) {
         allowance rung = rung_at(self, waves);
         if (self->best) {
-            self->ceiling = burdened_cycles(self, &self->best->cost, self->waves) * TUNE(down, 0.96);
+            self->ceiling =
+                burdened_cycles(self, &self->best->cost, self->waves) * TUNE(down, 0.96);
             if (cycles_with(self, &none, waves) >= self->ceiling)
                 return;
         }
@@ -149,18 +152,25 @@ static void grant(climber *self, uint32_t waves) {
     if (!try_rung(self, rung))
         gcn_function_report(self->problem->code.fn, GCN_WARNING,
                             self->problem->code.layout.nodes[self->stuck].instrs
-                                ? self->problem->code.layout.nodes[self->stuck].instrs[0] : NULL,
+                                ? self->problem->code.layout.nodes[self->stuck].instrs[0]
+                                : NULL,
                             "%u waves leave %u %s, too few for this instruction", waves,
                             regset_count(rung.usable), file_name(&self->problem->code.file));
 }
 
 static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
     climber self = {.problem = of, .ladder = ladder_of(&of->code), .ceiling = INFINITY};
-    clock_t t0 = clock(); if (TUNE(trace, 0)) { gcn_cost_of(of->code.fn); t0 = clock(); }
+    clock_t t0 = clock();
+    if (TUNE(trace, 0)) {
+        gcn_cost_of(of->code.fn);
+        t0 = clock();
+    }
     if (waves > self.ladder.waves.max && !is_scalar(&self))
-        gcn_function_report(of->code.fn, GCN_WARNING, NULL, "%u waves are asked for, but %s %u", waves,
+        gcn_function_report(of->code.fn, GCN_WARNING, NULL, "%u waves are asked for, but %s %u",
+                            waves,
                             self.ladder.waves.max < self.ladder.budget->waves.max
-                                ? "its SGPRs allow" : "its LDS, work-group size and attributes allow",
+                                ? "its SGPRs allow"
+                                : "its LDS, work-group size and attributes allow",
                             self.ladder.waves.max);
     waves = min_of(waves, self.ladder.waves.max);
     if (waves > self.ladder.waves.min) {
@@ -176,7 +186,13 @@ static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
     if (self.best && !waves && gcn_function_is_entry(of->code.fn) && !of->code.calls.count)
         ascend(&self);
     *stuck = self.stuck;
-    clock_t t1 = clock(); if (self.best) TRACE("RESULT %d %u %f %u %f\n", of->code.file.family, self.waves, cycles_with(&self, &self.best->cost, self.waves), self.best->cost.stores, (t1 - t0) / 1e6); if (self.best && is_scalar(&self)) TRACE("SCALAR %f\n", 400 * self.best->cost.instructions / of->code.layout.issue_cycles);
+    clock_t t1 = clock();
+    if (self.best)
+        TRACE("RESULT %d %u %f %u %f\n", of->code.file.family, self.waves,
+              cycles_with(&self, &self.best->cost, self.waves), self.best->cost.stores,
+              (t1 - t0) / 1e6);
+    if (self.best && is_scalar(&self))
+        TRACE("SCALAR %f\n", 400 * self.best->cost.instructions / of->code.layout.issue_cycles);
     return self.best;
 }
 
@@ -186,7 +202,8 @@ static allocation *search_fewest(problem *self, uint32_t *stuck) {
     int32_t count = (int32_t)regset_count(file->available);
     int32_t limit = count + problem_shortage(self, file->available);
     for (int32_t step = 2;; limit += step, step *= 2) {
-        allowance given = {file_below(file, (uint32_t)limit), .waves = 1, .is_final = limit >= count};
+        allowance given = {file_below(file, (uint32_t)limit), .waves = 1,
+                           .is_final = limit >= count};
         allocation *found = attempt(self, &given, stuck);
         if (found || given.is_final)
             return found;
@@ -198,7 +215,8 @@ allocation *search(problem *self, uint32_t waves) {
     allowance own = {regset_minus(code->file.available, code->named), .waves = 1};
     uint32_t stuck = 0;
     allocation *found = NULL;
-    TRACE("%s family %d structured %d\n", gcn_function_name(code->fn), code->file.family, code->layout.structured);
+    TRACE("%s family %d structured %d\n", gcn_function_name(code->fn), code->file.family,
+          code->layout.structured);
     if (code->file.family == FAMILY_WHOLE_WAVE)
         found = attempt(self, &own, &stuck);
     else if (code->file.family == FAMILY_ACCUMULATOR)

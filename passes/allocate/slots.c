@@ -6,7 +6,7 @@
 
 /* The stores and reloads that must agree on a slot. */
 typedef struct tenant {
-    uint32_t start, end; /* positions around all its segments */
+    uint32_t start, end;                 /* positions around all its segments */
     uint32_t first_segment, end_segment; /* its own, with other strands' among them */
     uint32_t strand;
     uint32_t slot;
@@ -40,8 +40,7 @@ static tenant_vector find_tenants(const layout *code, const ranges *slots, gcn_a
     for (uint32_t i = 0; i < slots->segments.count; i++) {
         const segment *range = &slots->segments.items[i];
         if (range->strand == all.count)
-            GCN_PUSH(arena, &all,
-                     (tenant){range->start, 0, i, i, range->strand, GCN_NONE, 0, 0});
+            GCN_PUSH(arena, &all, (tenant){range->start, 0, i, i, range->strand, GCN_NONE, 0, 0});
         tenant *owner = &all.items[range->strand];
         owner->end = range->end;
         owner->end_segment = i + 1;
@@ -125,7 +124,7 @@ static uint32_t give_frame_slots(tenant_vector *all, gcn_arena *arena) {
 }
 
 slot_plan slots_assign(const listing *code, const ranges *live, touch_vector *touches, regset agprs,
-                      gcn_arena *arena) {
+                       gcn_arena *arena) {
     gcn_id_vector source = {0};
     touch_vector seen = slot_touches(live, &source, arena);
     ranges slots = ranges_build(code, &seen, arena);

@@ -20,6 +20,6 @@ typedef struct slot_plan {
 /* Sets `slot` in the touches that `live` was built from, and marks the reloads from memory as
  * loads. The busiest values get `agprs`. */
 slot_plan slots_assign(const listing *code, const ranges *live, touch_vector *touches, regset agprs,
-                      gcn_arena *arena);
+                       gcn_arena *arena);
 
 #endif

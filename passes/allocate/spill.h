@@ -5,8 +5,8 @@
 #include "pauses.h"
 
 typedef struct spill_options {
-    int32_t margin; /* registers to leave free, where that can be done */
-    uint32_t lead;  /* cycles for which a value in transit should keep its register */
+    int32_t margin;             /* registers to leave free, where that can be done */
+    uint32_t lead;              /* cycles for which a value in transit should keep its register */
     float reload, store, remat; /* what each costs */
     float wait;                 /* what it costs to go without the lead */
 } spill_options;

@@ -42,8 +42,10 @@ static uint32_t store_gap_of(const placer *self, const stop *at) {
     const lapse *after = &self->graph->lapses.items[at->after];
     if (!after->follows_load)
         return at->store_gap;
-    uint32_t limit = is_spilled(self, at->after) ? self->choice->freed[at->after].start : after->end;
-    return self->layout->nodes[min_of(limit / 2, gap_later(self->layout, at->store_gap, self->lead))]
+    uint32_t limit =
+        is_spilled(self, at->after) ? self->choice->freed[at->after].start : after->end;
+    return self->layout
+        ->nodes[min_of(limit / 2, gap_later(self->layout, at->store_gap, self->lead))]
         .gap;
 }
 
@@ -74,8 +76,9 @@ static bool is_in_slot(const placer *self, const stop *earlier, const stop *at) 
     int64_t old = 0, new = 0;
     return earlier->variable == at->variable && code->structured && code->reducible &&
            first->loop == second->loop && code->nodes[earlier->store_gap].movable &&
-           writes_number(self, earlier, &old) && writes_number(self, at, &new) && old == new &&
-           gcn_dominates(gcn_dominators_of(self->graph->code->fn), first->id, second->id);
+           writes_number(self, earlier, &old) && writes_number(self, at, &new) &&
+           old ==
+               new &&gcn_dominates(gcn_dominators_of(self->graph->code->fn), first->id, second->id);
 }
 
 static void add_stores(placer *self) {
@@ -103,8 +106,9 @@ static touch_vector merge(const touch_vector *program, const touch_vector *added
     uint32_t count = program->count + added->count;
     touch_vector all = {GCN_NEW(arena, touch, count), count, count};
     for (uint32_t i = 0, k = 0; i + k < count;) {
-        bool inserts = k < added->count && (i == program->count || (added->items[k].position + 1) / 2 <=
-                                                                   program->items[i].position / 2);
+        bool inserts = k < added->count &&
+                       (i == program->count ||
+                        (added->items[k].position + 1) / 2 <= program->items[i].position / 2);
         all.items[i + k] = inserts ? added->items[k] : program->items[i];
         k += inserts;
         i += !inserts;
@@ -114,7 +118,11 @@ static touch_vector merge(const touch_vector *program, const touch_vector *added
 
 touch_vector spill_touches(const pause_graph *graph, const spill_choice *choice, uint32_t lead,
                            gcn_arena *arena) {
-    placer self = {graph, &graph->code->layout, choice, lead, arena,
+    placer self = {graph,
+                   &graph->code->layout,
+                   choice,
+                   lead,
+                   arena,
                    .stores = GCN_NEW(arena, bool, graph->stops.count),
                    .backed = GCN_NEW(arena, bool, graph->pauses.count)};
     const stop *stops = graph->stops.items;

@@ -80,7 +80,8 @@ static void join_neighbours(splitter *self, const colouring *colours, uint32_t i
     }
 }
 
-/* Replaces the web by the connected parts of the listed spans. Returns whether there are several. */
+/* Replaces the web by the connected parts of the listed spans. Returns whether there are several.
+ */
 static bool regroup(splitter *self, colouring *colours, uint32_t *id) {
     while (self->index_of.count < colours->spans.count)
         GCN_PUSH(colours->arena, &self->index_of, 0);

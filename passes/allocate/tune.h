@@ -1,6 +1,16 @@
 /* TEMPORARY */
-#include <time.h>
 #include <stdio.h>
 #include <stdlib.h>
-#define TUNE(name, preset) ({ static double v_; static int k_; if (!k_) { const char *e_ = getenv("T_" #name); v_ = e_ ? atof(e_) : (preset); k_ = 1; } v_; })
+#include <time.h>
+#define TUNE(name, preset) \
+    ({ \
+        static double v_; \
+        static int k_; \
+        if (!k_) { \
+            const char *e_ = getenv("T_" #name); \
+            v_ = e_ ? atof(e_) : (preset); \
+            k_ = 1; \
+        } \
+        v_; \
+    })
 #define TRACE(...) (TUNE(trace, 0) ? fprintf(stderr, __VA_ARGS__) : 0)

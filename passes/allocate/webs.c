@@ -132,8 +132,8 @@ regset web_fits(const colouring *self, const timeline *taken, const web *subject
         uint32_t offset = part->variable - subject->base;
         if (part->start >= until)
             continue;
-        places = timeline_free(taken, regset_up(places, offset), part->start,
-                               min_of(part->end, until));
+        places =
+            timeline_free(taken, regset_up(places, offset), part->start, min_of(part->end, until));
         places = regset_down(places, offset);
     }
     return places;

@@ -42,7 +42,7 @@ typedef struct colouring {
     GCN_VECTOR(web) webs; /* one that was split has no spans */
     gcn_id_vector members;
     gcn_id_vector placements; /* the webs in the order in which they were assigned */
-    uint32_t *span_of; /* per touch, or GCN_NONE */
+    uint32_t *span_of;        /* per touch, or GCN_NONE */
 } colouring;
 
 void webs_build(colouring *self);

@@ -18,7 +18,8 @@
 #define PLAIN_STORE " :: (store (s32), addrspace 1)"
 #define PLAIN_LOAD " :: (load (s32), addrspace 1)"
 #define ADD "%11:vgpr_32 = V_ADD_U32_e32 %2, %2, implicit $exec\n"
-#define LDS_READ "%12:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0, implicit $exec :: (load (s32), addrspace 3)\n"
+#define LDS_READ \
+    "%12:vgpr_32 = DS_READ_B32_gfx9 %2, 0, 0, implicit $exec :: (load (s32), addrspace 3)\n"
 
 static const gcn_dependence_graph *graph_of(fixture *self, const char *code) {
     const char *body = gcn_arena_format(self->arena, "%s%sS_ENDPGM 0\n", DEFINE_INPUTS, code);
@@ -45,9 +46,10 @@ static void registers_are_ordered_per_piece(void **state) {
     const struct {
         const char *first, *second;
         bool ordered;
-    } cases[] = {{write_low, read_low, true},    {read_low, write_low, true},
-                 {write_low, write_low, true},   {write_low, write_high, false},
-                 {write_high, read_low, false},  {write_low, "%10:vgpr_32 = COPY undef %0.sub0\n", false}};
+    } cases[] = {
+        {write_low, read_low, true},   {read_low, write_low, true},
+        {write_low, write_low, true},  {write_low, write_high, false},
+        {write_high, read_low, false}, {write_low, "%10:vgpr_32 = COPY undef %0.sub0\n", false}};
     fixture *self = *state;
     for (size_t i = 0; i < GCN_COUNT_OF(cases); i++) {
         const char *code = gcn_arena_format(self->arena, "%s%s", cases[i].first, cases[i].second);
@@ -62,7 +64,8 @@ static void registers_are_ordered_per_piece(void **state) {
 static void dead_writes_commute_but_stay_out_of_a_live_range(void **state) {
     assert_false(ends_are_ordered(*state, DEAD_SCC("%10") DEAD_SCC("%11")));
     assert_true(ends_are_ordered(*state, DEAD_SCC("%10") DEAD_SCC("%11") COMPARE SELECT));
-    const gcn_dependence_graph *graph = graph_of(*state, COMPARE SELECT DEAD_SCC("%10") DEAD_SCC("%11"));
+    const gcn_dependence_graph *graph =
+        graph_of(*state, COMPARE SELECT DEAD_SCC("%10") DEAD_SCC("%11"));
     assert_int_equal(graph->predecessors[3].count, 2);
     assert_int_equal(graph->predecessors[3].items[1], 1);
 }
@@ -77,7 +80,8 @@ static void accesses_are_told_apart(void **state) {
         {GLOBAL_STORE("%0", "0", PLAIN_STORE) LDS_READ, false},
         {GLOBAL_STORE("%0", "0", "") LDS_READ, true},
         {GLOBAL_LOAD("%0", "0", " :: (volatile load (s32), addrspace 1)") LDS_READ, true},
-        {"FLAT_STORE_DWORD %0, %2, 0, 0, implicit $exec, implicit $flat_scr :: (store (s32))\n" LDS_READ,
+        {"FLAT_STORE_DWORD %0, %2, 0, 0, implicit $exec, implicit $flat_scr :: (store "
+         "(s32))\n" LDS_READ,
          true},
         {GLOBAL_STORE("%0", "0", PLAIN_STORE) GLOBAL_LOAD("%0", "4", PLAIN_LOAD), false},
         {GLOBAL_STORE("%0", "0", PLAIN_STORE) GLOBAL_LOAD("%0", "2", PLAIN_LOAD), true},

@@ -18,9 +18,9 @@ typedef struct cli {
 
 typedef struct command {
     const char *name;
-    const char *arguments; /* what follows the name in the synopsis */
-    const char *summary;   /* one line */
-    const char *options;   /* the lines that --help adds, or NULL */
+    const char *arguments;                             /* what follows the name in the synopsis */
+    const char *summary;                               /* one line */
+    const char *options;                               /* the lines that --help adds, or NULL */
     const char *(*describe_options)(gcn_arena *arena); /* the same, if they are computed */
     /* argv[0] is the command's name. --help has been dealt with. */
     exit_status (*run)(cli *self, int argc, char **argv);

@@ -83,8 +83,10 @@ static const char *describe_options(gcn_arena *arena) {
 
 const command report_command = {
     .name = "report",
-    .arguments = "INPUT [OTHER] [--target CPU] [--json] [--html FILE] [options] [-- CLANG_FLAGS...]",
-    .summary = "Say what limits each kernel and what the next wave would take, or compare two files.",
+    .arguments =
+        "INPUT [OTHER] [--target CPU] [--json] [--html FILE] [options] [-- CLANG_FLAGS...]",
+    .summary =
+        "Say what limits each kernel and what the next wave would take, or compare two files.",
     .describe_options = describe_options,
     .run = run,
 };

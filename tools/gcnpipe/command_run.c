@@ -47,7 +47,8 @@ static gcn_status compile_to_output(compilation *job) {
 static exit_status run(cli *self, int argc, char **argv) {
     compile_options options = compile_options_default();
     word_list operands = {0};
-    if (!compile_options_parse(&options, &operands, &options.clang_flags, self, FOR_RUN, argc, argv))
+    if (!compile_options_parse(&options, &operands, &options.clang_flags, self, FOR_RUN, argc,
+                               argv))
         return EXIT_BAD_USAGE;
     if (!operands.count)
         return cli_usage_error(self, "no pipeline: name a file, or `default` or `max`");

@@ -19,8 +19,8 @@ void table_end_row(table *self) {
         self->columns = self->cells.count;
 }
 
-static void print_row(const cell *row, const int *widths, uint32_t columns, FILE *stream, int indent,
-                      bool colour) {
+static void print_row(const cell *row, const int *widths, uint32_t columns, FILE *stream,
+                      int indent, bool colour) {
     static const char *const colours[] = {[TONE_GOOD] = "\033[32m", [TONE_BAD] = "\033[31m"};
     int printed = 0, edge = indent; /* positions in the line */
     for (uint32_t i = 0; i < columns; i++) {

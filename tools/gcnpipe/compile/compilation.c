@@ -155,7 +155,8 @@ exit_status compilation_open(compilation *out, const cli *self, gcn_context *con
 }
 
 static gcn_status emit_mir(compilation *self) {
-    if (program_advance(self, &self->ours, self->end, 0) != GCN_OK || program_load(self, &self->ours) != GCN_OK)
+    if (program_advance(self, &self->ours, self->end, 0) != GCN_OK ||
+        program_load(self, &self->ours) != GCN_OK)
         return GCN_FAILED;
     self->result = self->ours.module;
     self->product =

@@ -106,7 +106,8 @@ static selection survey(compilation *self) {
 static const char *obstacle_to_mixing(const selection *chosen) {
     if (!chosen->has_ours || !chosen->has_theirs)
         return NULL;
-    /* The branch is lengthened anew, and its caller counts on the registers taken the first time. */
+    /* The branch is lengthened anew, and its caller counts on the registers taken the first time.
+     */
     if (chosen->has_far_callee)
         return "a callee with long branches cannot be taken from llc's run alone";
     return mir_text_metadata_agrees(&chosen->ours, &chosen->theirs)

@@ -22,8 +22,9 @@ static bool switches_mode(const gcn_instr *instr, void *data) {
     return (instr->opcode->flags & GCN_OP_WHOLE_WAVE) && gcn_instr_writes(instr, target->exec);
 }
 
-/* Between pre_ra and regalloc llc gives whole-wave code its exec switches, which must happen exactly
- * once. What --save-temps has at the joint cut is past that; what --to pre_ra writes is not. */
+/* Between pre_ra and regalloc llc gives whole-wave code its exec switches, which must happen
+ * exactly once. What --save-temps has at the joint cut is past that; what --to pre_ra writes is
+ * not. */
 void settle_input_cut(compilation *self) {
     const gcn_module *module = self->ours.module;
     const bool starts_llc = self->output_kind != FILE_MIR || self->end > CUT_ALLOCATED;

@@ -64,7 +64,8 @@ static bool has_needless_link_step(const job_plan *plan) {
 gcn_status job_plan_ask(job_plan *out, workshop *shop, const word_list *compile) {
     if (ask(out, shop, compile, NULL) != GCN_OK)
         return GCN_FAILED;
-    return has_needless_link_step(out) ? ask(out, shop, compile, "--no-offload-new-driver") : GCN_OK;
+    return has_needless_link_step(out) ? ask(out, shop, compile, "--no-offload-new-driver")
+                                       : GCN_OK;
 }
 
 bool job_is_for_device(const word_list *job) {

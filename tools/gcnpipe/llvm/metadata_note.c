@@ -66,9 +66,11 @@ static bool find_note(note *found, blob elf) {
 static void read_descriptor(const name_map *kernels, blob elf, const Elf64_Shdr *names,
                             const Elf64_Sym *symbol) {
     enum { RSRC1_OFFSET = 48, GRANULES_MASK = 0x3f };
-    const char *name = symbol->st_name < names->sh_size ? elf.bytes + names->sh_offset + symbol->st_name : "";
-    kernel_metadata *kernel =
-        text_ends_with(name, ".kd") ? name_map_get(kernels, name, strlen(name) - strlen(".kd")) : NULL;
+    const char *name =
+        symbol->st_name < names->sh_size ? elf.bytes + names->sh_offset + symbol->st_name : "";
+    kernel_metadata *kernel = text_ends_with(name, ".kd")
+                                  ? name_map_get(kernels, name, strlen(name) - strlen(".kd"))
+                                  : NULL;
     Elf64_Shdr home;
     uint8_t bits = 0;
     if (kernel && read_section(&home, elf, symbol->st_shndx) &&
@@ -78,7 +80,8 @@ static void read_descriptor(const name_map *kernels, blob elf, const Elf64_Shdr 
 
 static void read_descriptors(kernel_list *kernels, gcn_arena *arena, blob elf) {
     name_map by_name = {0};
-    for (kernel_metadata *kernel = kernels->items; kernel < kernels->items + kernels->count; kernel++)
+    for (kernel_metadata *kernel = kernels->items; kernel < kernels->items + kernels->count;
+         kernel++)
         name_map_put(&by_name, arena, kernel->name, strlen(kernel->name), kernel);
     Elf64_Shdr symbols, names;
     for (size_t i = 0; read_section(&symbols, elf, i); i++) {

@@ -22,8 +22,12 @@ static uint32_t vectors_of(const function_report *function, const gcn_usage *usa
 
 bool function_next_wave(next_wave *out, gcn_demand *demand, const function_report *function) {
     const gcn_usage *usage = &function->usage;
-    *demand = (gcn_demand){usage->vgprs, usage->agprs, usage->sgprs, usage->lds,
-                           function->limits.workgroup, function->limits.max_waves};
+    *demand = (gcn_demand){usage->vgprs,
+                           usage->agprs,
+                           usage->sgprs,
+                           usage->lds,
+                           function->limits.workgroup,
+                           function->limits.max_waves};
     *out = next_wave_plan(function->target, demand, false);
     return usage->occupancy.limited_by != GCN_LIMIT_NONE;
 }
@@ -80,10 +84,11 @@ static const char *uniform_sentence(gcn_arena *arena, const function_report *fun
         count += top->values.items[i].is_uniform ? top->values.items[i].registers : 0;
     if (count < function->target->vector_granule)
         return NULL;
-    return gcn_arena_format(arena,
-                            "%u VGPRs at the peak are uniform: as kernel arguments or from constant "
-                            "memory, they could be SGPRs.",
-                            count);
+    return gcn_arena_format(
+        arena,
+        "%u VGPRs at the peak are uniform: as kernel arguments or from constant "
+        "memory, they could be SGPRs.",
+        count);
 }
 
 /* The allocator spares itself copies where that costs no wave, so a gap alone means nothing. */
@@ -93,8 +98,10 @@ static const char *gap_sentence(gcn_arena *arena, const function_report *functio
         gcn_waves_by_vectors(function->target, live) ==
             gcn_waves_by_vectors(function->target, function->own_vectors))
         return NULL;
-    return gcn_arena_format(arena, "Allocation takes %u more than are live at the peak: for copies, "
-                            "and gaps between tuples.", function->own_vectors - live);
+    return gcn_arena_format(arena,
+                            "Allocation takes %u more than are live at the peak: for copies, "
+                            "and gaps between tuples.",
+                            function->own_vectors - live);
 }
 
 static void add_count(table *rows, uint32_t count) {
@@ -117,8 +124,8 @@ static table table_of_values(gcn_arena *arena, const peak *top, const char *regi
         const live_value *value = &top->values.items[i];
         rest -= value->registers;
         add_count(&rows, value->registers);
-        table_add_text(&rows, gcn_arena_format(arena, value->is_variable ? "`%s`%s" : "%s%s", value->what,
-                                               value->is_uniform ? " (uniform)" : ""));
+        table_add_text(&rows, gcn_arena_format(arena, value->is_variable ? "`%s`%s" : "%s%s",
+                                               value->what, value->is_uniform ? " (uniform)" : ""));
         table_add_text(&rows, place_format(arena, value->set));
         table_add_text(&rows, place_format(arena, value->used));
         table_add_text(&rows, in_loop ? roles[value->role] : "");
@@ -160,8 +167,8 @@ static section spill_section(gcn_arena *arena, const function_report *function, 
     const uint32_t count = function->spills.count;
     section out = {"Spills", {.arena = arena}, false};
     if (count > MAX_SPILL_SITES)
-        out.heading =
-            gcn_arena_format(arena, "Spills, in the deepest %d of %u places", MAX_SPILL_SITES, count);
+        out.heading = gcn_arena_format(arena, "Spills, in the deepest %d of %u places",
+                                       MAX_SPILL_SITES, count);
     table_add_text(&out.rows, "where");
     for (size_t i = 0; i < GCN_COUNT_OF(headings); i++)
         table_add_number(&out.rows, headings[i]);

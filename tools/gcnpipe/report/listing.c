@@ -68,8 +68,9 @@ static void list_block(listing *out, debug_info *debug, gcn_function *fn, uint32
     gcn_arena *arena = debug->arena;
     gcn_arena *scratch = gcn_arena_create(arena);
 
-    const char *label = depth ? gcn_arena_format(arena, "bb.%u: loop depth %u", block->number, depth)
-                              : gcn_arena_format(arena, "bb.%u:", block->number);
+    const char *label = depth
+                            ? gcn_arena_format(arena, "bb.%u: loop depth %u", block->number, depth)
+                            : gcn_arena_format(arena, "bb.%u:", block->number);
     listed_line line = line_with(&pressures->before[id][0], label, depth);
     line.is_label = true;
     GCN_PUSH(arena, &out->lines, line);
@@ -113,7 +114,8 @@ void examine_listing(function_report *out, gcn_function *fn, const char *title) 
     for (uint32_t i = 0; i < made.lines.count; i++)
         if (is_higher(&made.lines.items[i], &made.lines.items[made.peak_line]))
             made.peak_line = i;
-    const listing *last = out->listings.count ? &out->listings.items[out->listings.count - 1] : NULL;
+    const listing *last =
+        out->listings.count ? &out->listings.items[out->listings.count - 1] : NULL;
     if (made.lines.count && !(last && are_alike(last, &made)))
         GCN_PUSH(out->arena, &out->listings, made);
 }

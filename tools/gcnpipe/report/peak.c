@@ -38,8 +38,9 @@ place place_of_loop(debug_info *debug, gcn_function *fn, uint32_t loop) {
     place where = no_place;
     for (uint32_t i = 0; i < sources.count && !where.path; i++)
         if (block_is_in_loop(fn, sources.items[i], loop))
-            where = place_near(debug, (point){sources.items[i],
-                                              gcn_function_block(fn, sources.items[i])->num_instrs});
+            where =
+                place_near(debug, (point){sources.items[i],
+                                          gcn_function_block(fn, sources.items[i])->num_instrs});
     where.block = gcn_function_block(fn, header)->number;
     return where;
 }

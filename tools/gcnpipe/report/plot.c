@@ -43,7 +43,8 @@ static listed_line column_at(const listing *code, uint32_t column, uint32_t colu
     for (uint32_t i = first_line(code, column, columns); i < end; i++) {
         const listed_line *line = &code->lines.items[i];
         for (register_kind kind = 0; kind < REGISTER_KINDS; kind++)
-            most.live[kind] = line->live[kind] > most.live[kind] ? line->live[kind] : most.live[kind];
+            most.live[kind] =
+                line->live[kind] > most.live[kind] ? line->live[kind] : most.live[kind];
         most.loop_depth = line->loop_depth > most.loop_depth ? line->loop_depth : most.loop_depth;
         most.is_spill |= line->is_spill;
     }
@@ -151,8 +152,7 @@ void plot_overview(FILE *page, const function_report *function, uint32_t index,
 }
 
 void plot_strip(FILE *page, const listing *code, uint32_t first, uint32_t end, uint32_t height) {
-    fprintf(page,
-            "<svg viewBox=\"0 0 %u %u\" preserveAspectRatio=\"none\"><path d=\"M0 0", height,
+    fprintf(page, "<svg viewBox=\"0 0 %u %u\" preserveAspectRatio=\"none\"><path d=\"M0 0", height,
             end - first);
     for (uint32_t i = first, level = 0; i < end; level = code->lines.items[i++].live[VECTORS])
         if (code->lines.items[i].live[VECTORS] != level)

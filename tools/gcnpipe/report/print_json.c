@@ -21,9 +21,9 @@ static json_t *peak_json(gcn_arena *arena, const peak *top) {
         json_array_append_new(
             values, json_pack("{si so sb so* so* ss*}", "registers", value->registers,
                               value->is_variable ? "variable" : "kind",
-                              json_text(arena, value->what), "uniform", value->is_uniform, "set", place_json(arena, value->set),
-                              "used", place_json(arena, value->used), "in_loop",
-                              top->loop.block == GCN_NONE ? NULL : roles[value->role]));
+                              json_text(arena, value->what), "uniform", value->is_uniform, "set",
+                              place_json(arena, value->set), "used", place_json(arena, value->used),
+                              "in_loop", top->loop.block == GCN_NONE ? NULL : roles[value->role]));
     }
     return json_pack("{si so* so* so}", "registers", top->registers, "at",
                      place_json(arena, top->where), "loop", place_json(arena, top->loop), "values",

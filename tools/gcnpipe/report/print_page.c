@@ -47,7 +47,8 @@ static void put_table(const page *self, const table *rows, bool is_source, uint3
         fprintf(self->stream, "%s<%s class=\"%s%s\">", column ? "" : "\n<tr>",
                 row || is_source ? "td" : "th", item->is_number ? "number" : "text",
                 tones[item->tone]);
-        put_element(self, is_link ? gcn_arena_format(self->arena, "<a href=\"#f%u\">", row - 1) : "",
+        put_element(self,
+                    is_link ? gcn_arena_format(self->arena, "<a href=\"#f%u\">", row - 1) : "",
                     item->text, is_link ? "</a>" : "");
     }
     fputs("</table>\n", self->stream);
@@ -106,8 +107,8 @@ static void put_tab(const page *whole, const function_report *function, uint32_t
     const listing *code = &function->listings.items[index];
     const gcn_usage *usage = &code->usage;
     const char *anchor = gcn_arena_format(self.arena, "f%u-%u", number, index);
-    fprintf(self.stream, "<input type=\"radio\" name=\"f%u\" id=\"%s\"%s><label for=\"%s\">", number,
-            anchor, index + 1 == function->listings.count ? " checked" : "", anchor);
+    fprintf(self.stream, "<input type=\"radio\" name=\"f%u\" id=\"%s\"%s><label for=\"%s\">",
+            number, anchor, index + 1 == function->listings.count ? " checked" : "", anchor);
     put_text(&self, code->title);
     fprintf(self.stream,
             "<small>%u VGPRs, %u wave%s</small></label>\n<div class=\"panel\"><p class=\"legend\">"

@@ -28,8 +28,8 @@ typedef struct peak {
 } peak;
 
 typedef struct spill_site {
-    place loop;     /* no_place: outside loops */
-    uint32_t depth; /* of the loop */
+    place loop;                                                /* no_place: outside loops */
+    uint32_t depth;                                            /* of the loop */
     uint32_t stored[REGISTER_KINDS], reloaded[REGISTER_KINDS]; /* dwords */
 } spill_site;
 

@@ -5,8 +5,9 @@ enum { SPACE_FLAT = 0, SPACE_PRIVATE = 5 }; /* in both, one address may differ b
 
 static bool treats_lanes_alike(const gcn_instr *instr) {
     const uint64_t flags = instr->opcode->flags;
-    if (flags & (GCN_OP_CROSS_LANE | GCN_OP_LANE_NUMBER | GCN_OP_CONVERGENT | GCN_OP_WHOLE_WAVE | GCN_OP_MFMA |
-                 GCN_OP_STORE | GCN_OP_SIDE_EFFECTS | GCN_OP_INLINE_ASM | GCN_OP_CALL))
+    if (flags &
+        (GCN_OP_CROSS_LANE | GCN_OP_LANE_NUMBER | GCN_OP_CONVERGENT | GCN_OP_WHOLE_WAVE |
+         GCN_OP_MFMA | GCN_OP_STORE | GCN_OP_SIDE_EFFECTS | GCN_OP_INLINE_ASM | GCN_OP_CALL))
         return false;
     for (uint32_t i = 0; i < instr->num_accesses; i++)
         if (instr->accesses[i]->space == SPACE_FLAT || instr->accesses[i]->space == SPACE_PRIVATE)
