@@ -113,6 +113,10 @@ static void inspect_tie(inspection *self, uint32_t index, uint32_t other) {
         fault(self, RULE_TIE, opcode_at_hand(self),
               "must have one register for the tied operands %s and %s", operand_name(self, def),
               operand_name(self, use));
+    /* An allocator goes by these marks, and a pass that builds an operand anew loses its own. */
+    else if (use->count && (use->tied != other || def->tied != index))
+        fault(self, RULE_TIE, opcode_at_hand(self), "has lost the mark that ties operand %u to %u",
+              index, other);
 }
 
 static uint32_t tie_of(const gcn_instr *instr, uint32_t index) {

@@ -2,14 +2,19 @@
  * repeated with a growing margin. */
 #include "attempt.h"
 
+#include "coalesce.h"
 #include "colour.h"
 #include "spill.h"
-#include "tune.h"
 #include "util.h"
 
 #include <math.h>
 
-enum { MODEST_MARGIN = 2 };
+enum { MODEST_MARGIN = 2, STYLES_PER_EFFORT = 3 };
+
+static const double FEW_MOVES = 0.005; /* of the issue cycles */
+/* Of a reload's latency: what one wave alone should start it ahead, and what it waits after all. */
+static const float LEAD_SHARE = 0.5F, WAIT_SHARE = 0.1F;
+static const float STORE_WEIGHT = 2; /* in reloads */
 
 gcn_status problem_init(problem *self, gcn_function *fn, const uint8_t *families, family kind,
                         gcn_arena *arena) {
@@ -55,20 +60,55 @@ static spill_options prices_of(const problem *self, const allowance *given, int3
     if (!reload->latency || shortage <= (int32_t)regset_count(given->agprs))
         return (spill_options){.reload = issue, .store = issue, .remat = issue * 0.9F};
     float access = issue + (float)reload->busy;
-    return (spill_options){.lead = reload->latency * TUNE(lead, 0.5) /
-                                   pow(given->waves, TUNE(lead_pow, 0.5)),
+    float latency = (float)reload->latency, waves = (float)given->waves;
+    return (spill_options){.lead = LEAD_SHARE * latency / sqrtf(waves),
                            .reload = access,
-                           .store = TUNE(store, 2) * access,
+                           .store = STORE_WEIGHT * access,
                            .remat = issue,
-                           .wait = TUNE(wait, 0.1) * reload->latency / given->waves};
+                           .wait = WAIT_SHARE * latency / waves};
 }
 
-static uint32_t finish(const problem *self, const allowance *given, int32_t *spare,
+/* Takes the colouring as the allocation's if it is the first, or leaves fewer copies. */
+static uint32_t try_style(const problem *self, const colour_options *options, const int32_t *spare,
+                          allocation *out, double *copies) {
+    gcn_arena *arena = gcn_arena_create(out->arena);
+    colouring colours;
+    uint32_t stuck = colour(&colours, &self->code, &out->live, spare, options, arena);
+    double left = stuck == GCN_NONE ? coalesce_copies_left(&colours) : INFINITY;
+    if (left >= *copies) {
+        gcn_arena_free(arena);
+        return stuck;
+    }
+    gcn_arena_free(out->colours.arena);
+    out->colours = colours;
+    *copies = left;
+    return GCN_NONE;
+}
+
+static bool has_few_moves(const problem *self, const colouring *colours) {
+    double issue = gcn_function_target(self->code.fn)->issue_cycles;
+    return issue * coalesce_moves_left(colours) <= FEW_MOVES * self->code.layout.issue_cycles;
+}
+
+/* No one style packs every function well, so others are tried while the moves cost something. */
+static uint32_t finish(const problem *self, const allowance *given, const int32_t *spare,
                        allocation *out) {
     bool is_ordinary = self->code.file.family != FAMILY_WHOLE_WAVE;
-    colour_options options = {given->usable, self->shunned, self->effort, is_ordinary, is_ordinary};
-    uint32_t stuck = colour(&out->colours, &self->code, &out->live, spare, &options, out->arena);
-    if (stuck != GCN_NONE)
+    colour_options options = {.usable = given->usable,
+                              .shunned = self->shunned,
+                              .effort = self->effort,
+                              .lead_loads = is_ordinary,
+                              .may_split = is_ordinary};
+    double copies = INFINITY;
+    uint32_t stuck = GCN_NONE;
+    for (; options.style < COLOUR_STYLES; options.style++) {
+        stuck = try_style(self, &options, spare, out, &copies);
+        bool is_coloured = isfinite(copies);
+        if (options.style + 1 >= (is_coloured ? STYLES_PER_EFFORT : 1) * self->effort ||
+            (is_coloured && has_few_moves(self, &out->colours)))
+            break;
+    }
+    if (!isfinite(copies))
         return stuck;
     out->patches = patches_of(&out->colours);
     out->cost = overhead_of_patches(&out->colours, &out->patches, reload_opcode(self)->latency);
@@ -91,8 +131,6 @@ static bool spill(problem *self, const allowance *given, const int32_t *spare, i
     out->live = ranges_build(&self->code, &touches, out->arena);
     out->slots = slots_assign(&self->code, &out->live, &touches, given->agprs, out->arena);
     out->cost = overhead_of_touches(&self->code, &out->live);
-    TRACE("  spill margin %d short %d: stores %u accesses %.0f instrs %.0f\n", margin,
-          shortage_of(self, spare), out->cost.stores, out->cost.accesses, out->cost.instructions);
     return given->is_final || given->affords(given, &out->cost);
 }
 

@@ -82,3 +82,16 @@ double coalesce_moves_left(const colouring *self) {
     }
     return moves;
 }
+
+double coalesce_copies_left(const colouring *self) {
+    double copies = coalesce_moves_left(self);
+    for (uint32_t i = 0; i < self->ranges->num_touches; i++) {
+        const touch *at = &self->ranges->touches[i];
+        if (!(at->flags & TOUCH_COPY) || at->partner < 0 || self->span_of[i] == GCN_NONE ||
+            self->span_of[i + at->partner] == GCN_NONE)
+            continue;
+        if (touch_register(self, i) != touch_register(self, i + at->partner))
+            copies += block_at(&self->code->layout, at->position)->frequency;
+    }
+    return copies;
+}

@@ -11,5 +11,7 @@ uint32_t coalesce_choose(const colouring *self, const web *subject, const regset
 void coalesce_placed(colouring *self);
 /* The moves that cuts have left, weighted by frequency. */
 double coalesce_moves_left(const colouring *self);
+/* The same, with the program's own copies that remain. */
+double coalesce_copies_left(const colouring *self);
 
 #endif

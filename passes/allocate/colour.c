@@ -6,10 +6,13 @@
 #include "evict.h"
 #include "lead.h"
 #include "split.h"
-#include "tune.h"
 #include "util.h"
 
-enum { RANKS = 2 * 33 };
+enum { WIDEST = 32, RANKS = 2 * (WIDEST + 1) };
+enum { MOST_EVICTIONS = 24, STEPS_PER_TOUCH = 500, SMALL_FUNCTION = 2000 /* touches */ };
+enum { SHORT_LIFE = 32 }; /* positions */
+
+typedef uint32_t web_key(const colouring *colours, const web *subject);
 
 typedef struct colourer {
     colouring *colours;
@@ -17,6 +20,7 @@ typedef struct colourer {
     evictor evictor;
     splitter splitter;
     gcn_id_vector homeless;
+    uint32_t patience; /* the evictions that a web bears before it is split */
     uint64_t max_steps;
 } colourer;
 
@@ -27,19 +31,31 @@ static uint32_t start_of(const colouring *colours, const web *subject) {
     return start;
 }
 
-static uint32_t rank_of(const colouring *colours, const web *subject) {
-    (void)colours;
-    uint32_t narrowness = 32 - min_of(subject->width, 32);
-    if (TUNE(order, 0) == 1)
-        return 2 * narrowness + !subject->crosses_blocks;
-    if (TUNE(order, 0) == 2)
-        return 0;
-    return (subject->crosses_blocks ? 0 : RANKS / 2) + narrowness;
+static uint32_t narrowness_of(const web *subject) {
+    return WIDEST - min_of(subject->width, WIDEST);
 }
+
+static uint32_t lasting_first(const colouring *colours, const web *subject) {
+    (void)colours;
+    return (subject->crosses_blocks ? 0 : RANKS / 2) + narrowness_of(subject);
+}
+
+static uint32_t wide_first(const colouring *colours, const web *subject) {
+    (void)colours;
+    return 2 * narrowness_of(subject) + !subject->crosses_blocks;
+}
+
+/* Without a rank, the webs go in the order of their starts. */
+static const struct {
+    web_key *rank;
+    uint32_t patience;
+} styles[COLOUR_STYLES] = {{lasting_first, 1},  {wide_first, 1},  {NULL, 1},
+                           {lasting_first, 4},  {wide_first, 4},  {NULL, 4},
+                           {lasting_first, 16}, {wide_first, 16}, {NULL, 0}};
 
 /* A stable counting sort of webs. */
 static uint32_t *sort_webs(const colouring *colours, const uint32_t *ids, uint32_t num_keys,
-                           uint32_t (*key_of)(const colouring *, const web *)) {
+                           web_key *key_of) {
     uint32_t count = colours->webs.count;
     uint32_t *next = GCN_NEW(colours->arena, uint32_t, num_keys + 1);
     uint32_t *keys = GCN_NEW(colours->arena, uint32_t, count);
@@ -60,7 +76,7 @@ static bool suits_vcc(const colouring *colours, const web *subject) {
     const span *first = web_span(colours, subject, 0);
     const node *writer = node_at(&colours->code->layout, first->needed);
     return subject->width == colours->code->file.vcc.count && !subject->crosses_blocks &&
-           subject->length <= TUNE(vcc, 32) && writer->instrs &&
+           subject->length <= SHORT_LIFE && writer->instrs &&
            (writer->instrs[0]->opcode->flags & GCN_OP_VOP3);
 }
 
@@ -76,25 +92,27 @@ static uint32_t choose(const colourer *self, const web *subject, const regset *f
     return regset_next(regset_empty(welcome) ? free : &welcome, 0);
 }
 
+/* Cuts that have left the web in one part give it a new id all the same. */
+static void restore_id(colouring *colours, uint32_t id, uint32_t num_webs) {
+    web *same = &colours->webs.items[colours->webs.count - 1];
+    same->evictions = colours->webs.items[id].evictions;
+    colours->webs.items[id] = *same;
+    for (uint32_t i = 0; i < same->count; i++)
+        web_span(colours, same, i)->web = id;
+    colours->webs.count = num_webs;
+}
+
 /* Queues what replaces the web, if anything does. */
 static bool try_split(colourer *self, uint32_t id) {
     colouring *colours = self->colours;
-    uint32_t first = colours->webs.count, evictions = colours->webs.items[id].evictions;
-    bool apart = split_web(&self->splitter, colours, id);
-    if (!apart && colours->webs.items[id].count)
-        return false;
-    if (!apart) {
-        /* The same web with idle cuts in it: keep its id. */
-        web *same = &colours->webs.items[colours->webs.count - 1];
-        colours->webs.items[id] = *same;
-        colours->webs.items[id].evictions = (uint16_t)evictions;
-        for (uint32_t i = 0; i < same->count; i++)
-            web_span(colours, same, i)->web = id;
-        colours->webs.count = first;
+    uint32_t first = colours->webs.count;
+    if (!split_web(&self->splitter, colours, id)) {
+        if (!colours->webs.items[id].count)
+            restore_id(colours, id, first);
         return false;
     }
     for (uint32_t part = colours->webs.count; part-- > first;) {
-        colours->webs.items[part].evictions = (uint16_t)TUNE(inherit, 1);
+        colours->webs.items[part].evictions = 1;
         if (colours->webs.items[part].count)
             GCN_PUSH(colours->arena, &self->homeless, part);
     }
@@ -113,10 +131,10 @@ static bool place(colourer *self, uint32_t id) {
         return true;
     }
     uint32_t evictions = subject->evictions;
-    if (self->evictor.steps > self->max_steps || evictions > TUNE(give_up, 24))
+    if (self->evictor.steps > self->max_steps || evictions > MOST_EVICTIONS)
         return false;
     bool may_split = self->options->may_split;
-    if (may_split && evictions >= TUNE(patience, 1) && try_split(self, id))
+    if (may_split && evictions >= self->patience && try_split(self, id))
         return true;
     subject = &colours->webs.items[id];
     uint32_t reg = evict_for(&self->evictor, colours, subject, places, &self->homeless);
@@ -126,7 +144,7 @@ static bool place(colourer *self, uint32_t id) {
     return true;
 }
 
-uint32_t colour(colouring *out, const listing *code, const ranges *live, int32_t *spare,
+uint32_t colour(colouring *out, const listing *code, const ranges *live, const int32_t *spare,
                 const colour_options *options, gcn_arena *arena) {
     *out = (colouring){.code = code, .ranges = live, .arena = arena, .usable = options->usable};
     out->spare = spare;
@@ -137,28 +155,21 @@ uint32_t colour(colouring *out, const listing *code, const ranges *live, int32_t
     uint32_t count = out->webs.count;
     const uint32_t *order = sets_new(arena, count);
     order = sort_webs(out, order, read_position(code->layout.num_nodes), start_of);
-    order = sort_webs(out, order, RANKS, rank_of);
+    if (styles[options->style].rank)
+        order = sort_webs(out, order, RANKS, styles[options->style].rank);
 
-    colourer self = {.colours = out, .options = options};
-    self.max_steps = (uint64_t)options->effort * TUNE(steps, 500) * (live->num_touches + 2000);
+    colourer self = {
+        .colours = out, .options = options, .patience = styles[options->style].patience};
+    self.max_steps =
+        (uint64_t)options->effort * STEPS_PER_TOUCH * (live->num_touches + SMALL_FUNCTION);
     for (uint32_t i = 0; i < count; i++) {
         GCN_PUSH(arena, &self.homeless, order[i]);
         while (self.homeless.count) {
             uint32_t id = self.homeless.items[--self.homeless.count];
-            if (!place(&self, id)) {
-                TRACE(
-                    "  colour FAIL usable %u at %u/%u +%u steps/touch %.1f width %u evictions %u\n",
-                    regset_count(options->usable), i, count, out->webs.count - count,
-                    (double)self.evictor.steps / (live->num_touches + 1), out->webs.items[id].width,
-                    out->webs.items[id].evictions);
+            if (!place(&self, id))
                 return start_of(out, &out->webs.items[id]) / 2;
-            }
         }
     }
     coalesce_placed(out);
-    TRACE("  colour ok usable %u webs %u +%u steps/touch %.1f moves %.0f (%.2f%%)\n",
-          regset_count(options->usable), count, out->webs.count - count,
-          (double)self.evictor.steps / (live->num_touches + 1), coalesce_moves_left(out),
-          400 * coalesce_moves_left(out) / code->layout.issue_cycles);
     return GCN_NONE;
 }

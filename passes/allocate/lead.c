@@ -1,14 +1,16 @@
 /* Leads are handed out in program order, so that reloads form a queue. */
 #include "lead.h"
 
-#include "tune.h"
 #include "util.h"
+
+enum { RELOAD_LEAD = 400 }; /* cycles */
+/* The registers that leads must leave free, so that tuples still find places. */
+enum { KEPT_BY_RELOADS = 1, KEPT_BY_LOADS = 2 };
 
 static uint32_t latency_of(const colouring *self, const touch *write) {
     if (write->flags & TOUCH_RELOAD)
-        return TUNE(reload_lead, 400);
-    return node_at(&self->code->layout, write->position)->instrs[0]->opcode->latency *
-           TUNE(load_lead, 1);
+        return RELOAD_LEAD;
+    return node_at(&self->code->layout, write->position)->instrs[0]->opcode->latency;
 }
 
 /* The earliest position worth starting at: under the same exec, and after the variable's last
@@ -55,8 +57,8 @@ void lead_plan(colouring *self) {
     uint32_t positions = read_position(self->code->layout.num_nodes);
     int32_t *spare = gcn_arena_copy(self->arena, self->spare, positions, sizeof(*spare));
     if (self->ranges->num_touches > self->code->touches.count)
-        lead_all(self, spare, TOUCH_LOADED | TOUCH_RELOAD, TUNE(reload_keep, 1));
-    lead_all(self, spare, TOUCH_LOADED, TUNE(load_keep, 2));
+        lead_all(self, spare, TOUCH_LOADED | TOUCH_RELOAD, KEPT_BY_RELOADS);
+    lead_all(self, spare, TOUCH_LOADED, KEPT_BY_LOADS);
 }
 
 bool lead_drop(colouring *self, const web *subject) {

@@ -3,10 +3,14 @@
 #include "search.h"
 
 #include "ladder.h"
-#include "tune.h"
 #include "util.h"
 
 #include <math.h>
+
+/* The share of cycles that scratch memory adds by being there, and for each store. */
+static const double SCRATCH_BURDEN = 0.02, STORE_BURDEN = 0.002;
+static const double WORTH_A_WAVE = 0.96;  /* the ratio of cycles for which one is given up */
+static const double MOST_SHORTAGE = 0.25; /* of a rung's registers, for it to be tried */
 
 typedef struct climber {
     problem *problem;
@@ -43,7 +47,7 @@ static double cycles_with(climber *self, const overhead *extra, uint32_t waves) 
 static double burdened_cycles(climber *self, const overhead *extra, uint32_t waves) {
     double burden = 0;
     if (extra->stores && !is_scalar(self))
-        burden = TUNE(burden, 0.02) + TUNE(per_store, 0.002) * extra->stores;
+        burden = SCRATCH_BURDEN + STORE_BURDEN * extra->stores;
     return cycles_with(self, extra, waves) * (1 + burden);
 }
 
@@ -72,9 +76,6 @@ static bool try_rung(climber *self, allowance rung) {
     rung.affords = affords;
     rung.data = self;
     allocation *found = attempt(self->problem, &rung, &self->stuck);
-    TRACE(" rung %u: %s cycles %.0f ceiling %.0f wait %.0f\n", rung.waves, found ? "ok" : "none",
-          found ? burdened_cycles(self, &found->cost, rung.waves) : 0, self->ceiling,
-          found ? found->cost.waiting : 0);
     if (!found)
         return false;
     if (self->best && burdened_cycles(self, &found->cost, rung.waves) >= self->ceiling) {
@@ -119,8 +120,7 @@ static void descend(climber *self) {
     for (uint32_t waves = self->ladder.waves.max; waves; waves--) {
         allowance rung = rung_at(self, waves);
         if (self->best) {
-            self->ceiling =
-                burdened_cycles(self, &self->best->cost, self->waves) * TUNE(down, 0.96);
+            self->ceiling = burdened_cycles(self, &self->best->cost, self->waves) * WORTH_A_WAVE;
             if (cycles_with(self, &none, waves) >= self->ceiling)
                 return;
         }
@@ -135,64 +135,62 @@ static void ascend(climber *self) {
     for (uint32_t waves = self->waves + 1; waves <= self->ladder.waves.max; waves++) {
         allowance rung = rung_at(self, waves);
         int32_t shortage = shortage_at(self, &rung);
-        if (shortage <= 0 || shortage > TUNE(reach, 0.25) * regset_count(rung.usable))
+        if (shortage <= 0 || shortage > MOST_SHORTAGE * regset_count(rung.usable))
             return;
-        self->ceiling = burdened_cycles(self, &self->best->cost, self->waves) * TUNE(up, 1);
+        self->ceiling = burdened_cycles(self, &self->best->cost, self->waves);
         overhead least = {.instructions = shortage};
         if (cycles_with(self, &least, waves) >= self->ceiling || !try_rung(self, rung))
             return;
     }
 }
 
-static void grant(climber *self, uint32_t waves) {
+static const gcn_instr *instr_at(const listing *code, uint32_t n) {
+    return code->layout.nodes[n].instrs ? code->layout.nodes[n].instrs[0] : NULL;
+}
+
+static void spill_for(climber *self, uint32_t waves) {
+    const listing *code = &self->problem->code;
     allowance rung = rung_at(self, waves);
     if (shortage_at(self, &rung) > 0)
         rung = ladder_rung(&self->ladder, waves, true);
     rung.is_final = true;
     if (!try_rung(self, rung))
-        gcn_function_report(self->problem->code.fn, GCN_WARNING,
-                            self->problem->code.layout.nodes[self->stuck].instrs
-                                ? self->problem->code.layout.nodes[self->stuck].instrs[0]
-                                : NULL,
+        gcn_function_report(code->fn, GCN_WARNING, instr_at(code, self->stuck),
                             "%u waves leave %u %s, too few for this instruction", waves,
-                            regset_count(rung.usable), file_name(&self->problem->code.file));
+                            regset_count(rung.usable), file_name(&code->file));
+}
+
+/* Waves that the pressure allows become the least; any others are had by spilling. */
+static void grant(climber *self, uint32_t waves) {
+    gcn_range *range = &self->ladder.waves;
+    if (waves > range->max && !is_scalar(self))
+        gcn_function_report(self->problem->code.fn, GCN_WARNING, NULL,
+                            "%u waves are asked for, but %s %u", waves,
+                            range->max < self->ladder.budget->waves.max
+                                ? "its SGPRs allow"
+                                : "its LDS, work-group size and attributes allow",
+                            range->max);
+    waves = min_of(waves, range->max);
+    if (waves <= range->min)
+        return;
+    allowance rung = rung_at(self, waves);
+    if (shortage_at(self, &rung) < 0)
+        range->min = waves;
+    else
+        spill_for(self, waves);
 }
 
 static allocation *search_waves(problem *of, uint32_t waves, uint32_t *stuck) {
     climber self = {.problem = of, .ladder = ladder_of(&of->code), .ceiling = INFINITY};
-    clock_t t0 = clock();
-    if (TUNE(trace, 0)) {
-        gcn_cost_of(of->code.fn);
-        t0 = clock();
-    }
-    if (waves > self.ladder.waves.max && !is_scalar(&self))
-        gcn_function_report(of->code.fn, GCN_WARNING, NULL, "%u waves are asked for, but %s %u",
-                            waves,
-                            self.ladder.waves.max < self.ladder.budget->waves.max
-                                ? "its SGPRs allow"
-                                : "its LDS, work-group size and attributes allow",
-                            self.ladder.waves.max);
-    waves = min_of(waves, self.ladder.waves.max);
-    if (waves > self.ladder.waves.min) {
-        allowance rung = rung_at(&self, waves);
-        self.ladder.waves.min = shortage_at(&self, &rung) < 0 ? waves : self.ladder.waves.min;
-        if (shortage_at(&self, &rung) >= 0)
-            grant(&self, waves);
-    }
-    if (!self.best && is_scalar(&self) && !waves)
+    if (waves)
+        grant(&self, waves);
+    else if (is_scalar(&self))
         heed_vector_pressure(&self);
     if (!self.best)
         descend(&self);
     if (self.best && !waves && gcn_function_is_entry(of->code.fn) && !of->code.calls.count)
         ascend(&self);
     *stuck = self.stuck;
-    clock_t t1 = clock();
-    if (self.best)
-        TRACE("RESULT %d %u %f %u %f\n", of->code.file.family, self.waves,
-              cycles_with(&self, &self.best->cost, self.waves), self.best->cost.stores,
-              (t1 - t0) / 1e6);
-    if (self.best && is_scalar(&self))
-        TRACE("SCALAR %f\n", 400 * self.best->cost.instructions / of->code.layout.issue_cycles);
     return self.best;
 }
 
@@ -215,8 +213,6 @@ allocation *search(problem *self, uint32_t waves) {
     allowance own = {regset_minus(code->file.available, code->named), .waves = 1};
     uint32_t stuck = 0;
     allocation *found = NULL;
-    TRACE("%s family %d structured %d\n", gcn_function_name(code->fn), code->file.family,
-          code->layout.structured);
     if (code->file.family == FAMILY_WHOLE_WAVE)
         found = attempt(self, &own, &stuck);
     else if (code->file.family == FAMILY_ACCUMULATOR)
@@ -225,10 +221,10 @@ allocation *search(problem *self, uint32_t waves) {
         found = search_waves(self, waves, &stuck);
     if (found)
         return found;
-    const node *at = &code->layout.nodes[stuck];
-    gcn_function_fail(code->fn, at->instrs ? at->instrs[0] : NULL,
+    const gcn_instr *culprit = instr_at(code, stuck);
+    gcn_function_fail(code->fn, culprit,
                       "%s needs more %s than the %u that the function's budget leaves",
-                      at->instrs ? at->instrs[0]->opcode->name : "the code", file_name(&code->file),
+                      culprit ? culprit->opcode->name : "the code", file_name(&code->file),
                       regset_count(code->file.available));
     return NULL;
 }

@@ -2,7 +2,6 @@
  * positions for its cost gives way. Inner loops choose first; what proves needless is undone. */
 #include "spill.h"
 
-#include "tune.h"
 #include "util.h"
 
 enum { DEEPEST = 4 }; /* loops below this depth choose together */

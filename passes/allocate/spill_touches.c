@@ -73,12 +73,12 @@ static bool is_in_slot(const placer *self, const stop *earlier, const stop *at) 
     const layout *code = self->layout;
     const layout_block *first = block_at(code, read_position(earlier->store_gap));
     const layout_block *second = block_at(code, read_position(at->store_gap));
-    int64_t old = 0, new = 0;
+    int64_t stored = 0, again = 0;
     return earlier->variable == at->variable && code->structured && code->reducible &&
            first->loop == second->loop && code->nodes[earlier->store_gap].movable &&
-           writes_number(self, earlier, &old) && writes_number(self, at, &new) &&
-           old ==
-               new &&gcn_dominates(gcn_dominators_of(self->graph->code->fn), first->id, second->id);
+           writes_number(self, earlier, &stored) && writes_number(self, at, &again) &&
+           stored == again &&
+           gcn_dominates(gcn_dominators_of(self->graph->code->fn), first->id, second->id);
 }
 
 static void add_stores(placer *self) {

@@ -36,7 +36,7 @@ typedef struct colouring {
     gcn_arena *arena;
     regset usable;
     regset *rule_registers; /* per rule */
-    int32_t *spare;         /* per position, the usable registers that nothing needs */
+    const int32_t *spare;   /* per position, the usable registers that nothing needs */
     timeline taken;
     GCN_VECTOR(span) spans;
     GCN_VECTOR(web) webs; /* one that was split has no spans */

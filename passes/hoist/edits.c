@@ -39,6 +39,7 @@ static const gcn_instr *with_stand_ins(const edits *self, const gcn_instr *instr
         revised = revised ? revised : gcn_instr_revise(self->fn, instr);
         revised->operands[i] = gcn_operand_reg(self->fn, (gcn_span){first, read->count},
                                                read->flags & ~(GCN_REG_TYPED | GCN_REG_KILLED));
+        revised->operands[i].tied = read->tied;
     }
     return revised ? revised : instr;
 }

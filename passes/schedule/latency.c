@@ -10,7 +10,6 @@
 #include "heap.h"
 #include "order.h"
 #include "profile.h"
-#include "tune.h"
 
 /* How many nodes one step may find too costly before it settles for the guide's next one. */
 enum { MAX_REFUSALS = 12 };

@@ -5,10 +5,12 @@
 #include "order.h"
 #include "reduce.h"
 #include "spilling.h"
-#include "tune.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+/* Where values are spilled, tuples need some VGPRs beyond the pressure to find places. */
+enum { SPILLING_SLACK = 2 };
 
 static int32_t count_reserved(const gcn_budget *budget, gcn_bank bank) {
     int32_t count = 0;
@@ -54,8 +56,10 @@ plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena
                  .all = dags_build(fn, arena)};
     self.reserved =
         (regs){count_reserved(self.budget, GCN_VGPR), count_reserved(self.budget, GCN_SGPR)};
-    self.capacity = plan_limit(&self, plan_min_waves(&self)).vector - TUNE("CAPS", 2);
-    self.spill_cycles = TUNE("SC", 24);
+    self.capacity = plan_limit(&self, plan_min_waves(&self)).vector - SPILLING_SLACK;
+    const gcn_target *target = self.budget->target;
+    const gcn_opcode *reload = gcn_spill_opcode(target, GCN_BANK_BIT(GCN_VGPR), 1, true);
+    self.spill_cycles = (int32_t)(2 * target->issue_cycles + (reload ? reload->busy : 0));
 
     double busy[GCN_PIPE_COUNT] = {0};
     self.regions = GCN_NEW(arena, region_plan, self.all.count);
@@ -89,7 +93,7 @@ regs plan_limit(const plan *self, uint32_t waves) {
 /* llc lengthens lives for its memory clauses, and its allocator leaves holes between tuples. */
 regs plan_working_limit(const plan *self, uint32_t waves) {
     regs limit = plan_limit(self, waves);
-    regs slack = {TUNE("SLACK", 0), 4};
+    regs slack = {0, 4};
     if (!self->tight)
         slack = (regs){3 + limit.vector / 8, 6};
     return regs_sub(limit, slack);
@@ -145,7 +149,7 @@ uint32_t plan_reduce(plan *self, uint32_t most, uint32_t beyond) {
 
 void plan_spill_less(plan *self) {
     for (region_plan *region = self->regions; region < self->regions + self->all.count; region++) {
-        if (region->frozen || region->lean.peak.vector <= self->capacity + TUNE("CAPS", 2))
+        if (region->frozen || region->lean.peak.vector <= self->capacity + SPILLING_SLACK)
             continue;
         uint32_t *order = order_copy(region->graph, region->lean.order, self->arena);
         reduce_spilling(region->graph, order, self->capacity, self->effort, self->scratch);

@@ -4,10 +4,13 @@
 #include "descent.h"
 #include "heuristics.h"
 #include "order.h"
-#include "tune.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* A descent works on the steps within DEPTH registers of the peak, and first moves up to GROUP
+ * instructions by up to DISTANCE steps. */
+enum { DEPTH = 8, GROUP = 16, DISTANCE = 256, ROUNDS_PER_EFFORT = 4 };
 
 typedef struct rating {
     regs peak;
@@ -105,13 +108,13 @@ static void improve(reducer *self, attempt *run, uint32_t rounds, uint32_t patie
     rating best = run->rated;
     for (uint32_t round = 0, idle = 0; round < rounds && idle < patience && !is_finished(self);
          round++) {
-        regs depth = {TUNE("DEPTH", 8), TUNE("DEPTH", 8)};
+        regs depth = {DEPTH, DEPTH};
         regs level = regs_sub(
             regs_max(regs_min(run->rated.peak, self->aim->budget), self->aim->goal), depth);
         descent_options options = {.level = level,
                                    .weights = self->weights,
-                                   .group = TUNE("GROUP", 16) << (idle % 3),
-                                   .distance = TUNE("DIST", 256) << (idle % 3),
+                                   .group = GROUP << (idle % 3),
+                                   .distance = DISTANCE << (idle % 3),
                                    .random = idle ? &self->random : NULL};
         descend(self->graph, run->order, &options, self->scratch);
         record(self, run, tighten(self, run->order, round % 2 ? TOP_DOWN : BOTTOM_UP));
@@ -138,7 +141,7 @@ regs reduce_pressure(const dag *graph, uint32_t *order, const reduction *aim, gc
     }
     qsort(starts, count, sizeof *starts, compare_attempts);
     for (uint32_t i = 0; i < count && i < aim->effort; i++)
-        improve(&self, &starts[i], TUNE("ROUNDS", 4) * aim->effort, aim->effort);
+        improve(&self, &starts[i], ROUNDS_PER_EFFORT * aim->effort, aim->effort);
     gcn_arena_free(self.scratch);
     return self.best.rated.peak;
 }

@@ -8,9 +8,12 @@
 #include "heuristics.h"
 #include "order.h"
 #include "traffic.h"
-#include "tune.h"
 
 #include <string.h>
+
+/* The reach of a descent, as in reduce.c, and by how much an idle turn may lower the capacity. */
+enum { DEPTH = 8, GROUP = 16, DISTANCE = 128, JITTER = 4, TURNS_PER_EFFORT = 2 };
+enum { STORE_WEIGHT = 2 }; /* in reloads */
 
 typedef struct candidate {
     uint32_t *order;
@@ -27,7 +30,7 @@ typedef struct searcher {
 int64_t spilling_cost(const dag *graph, const uint32_t *order, int32_t capacity,
                       gcn_arena *scratch) {
     traffic moved = traffic_of(graph, order, capacity, scratch);
-    return TUNE("WS", 2) * moved.stores + moved.reloads + TUNE("WP", 1) * moved.parked;
+    return STORE_WEIGHT * moved.stores + moved.reloads + moved.parked;
 }
 
 static candidate rate(const searcher *self, const uint32_t *order) {
@@ -39,14 +42,13 @@ static candidate rate(const searcher *self, const uint32_t *order) {
 
 /* One turn. It is taken even if it is a little worse, which gets the search out of a rut. */
 static void take_turn(searcher *self, candidate *run, uint32_t idle) {
-    int32_t capacity =
-        self->capacity - (idle ? (int32_t)(random_next(&self->random) % TUNE("JIT", 4)) : 0);
+    int32_t capacity = self->capacity - (idle ? (int32_t)(random_next(&self->random) % JITTER) : 0);
     dag view = traffic_view(self->graph, run->order, capacity, self->scratch);
     descent_options options = {
-        .level = {order_pressure(&view, run->order, NULL, self->scratch).vector - TUNE("SD", 8), 0},
+        .level = {order_pressure(&view, run->order, NULL, self->scratch).vector - DEPTH, 0},
         .weights = {1, 0},
-        .group = TUNE("SG", 16) << (idle % 3),
-        .distance = TUNE("SDIST", 128) << (idle % 3),
+        .group = GROUP << (idle % 3),
+        .distance = DISTANCE << (idle % 3),
         .random = idle ? &self->random : NULL};
     descend(&view, run->order, &options, self->scratch);
     run->cost = spilling_cost(self->graph, run->order, self->capacity, self->scratch);
@@ -88,6 +90,6 @@ void reduce_spilling(const dag *graph, uint32_t *order, int32_t capacity, uint32
         starts[count++] = rate(&self, order_depth_first(graph, rule, self.scratch));
     candidate best = {order, starts[0].cost};
     for (uint32_t tried = 0; count && tried < effort; tried++)
-        improve(&self, take_cheapest(starts, &count), TUNE("TURNS", 2) * effort - 1, &best);
+        improve(&self, take_cheapest(starts, &count), TURNS_PER_EFFORT * effort - 1, &best);
     gcn_arena_free(self.scratch);
 }

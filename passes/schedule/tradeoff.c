@@ -2,12 +2,11 @@
 #include "latency.h"
 #include "order.h"
 #include "plan.h"
-#include "tune.h"
 
 #include <math.h>
 
 /* A wave is given up only for this share of the modelled cycles. */
-#define CLEAR_GAIN (TUNE("GAIN", 6) / 100.0)
+static const double CLEAR_GAIN = 0.06;
 /* A region whose stalls are less than this share of all cycles has no say in the choice. */
 static const double NEGLIGIBLE = 0.002;
 

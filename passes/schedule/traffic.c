@@ -1,7 +1,6 @@
 /* Follows an order with a fixed number of registers, and evicts as Belady's rule does: the value
  * that is needed last, with a preference for one that is already stored. */
 #include "traffic.h"
-#include "tune.h"
 
 typedef struct tenant {
     uint32_t next_use; /* a step; GCN_NONE if there is none */
@@ -70,14 +69,16 @@ static void release_finished(simulation *self, gcn_ids values) {
     }
 }
 
+/* A value that needs no store counts as this many times further from its next use. */
+enum { NO_STORE_BONUS = 4 };
+
 static uint32_t choose_victim(const simulation *self) {
     uint32_t victim = GCN_NONE;
     uint64_t best = 0;
     FOR_EACH_ID (value, self->residents) {
         const tenant *who = &self->tenants[value];
         bool cheap = who->stored || self->graph->values[value].writer == GCN_NONE;
-        uint64_t score =
-            (uint64_t)(who->next_use - self->step + 1) * (cheap ? TUNE("CLEAN", 4) : 1);
+        uint64_t score = (uint64_t)(who->next_use - self->step + 1) * (cheap ? NO_STORE_BONUS : 1);
         if (score > best && who->busy_at != self->step + 1) {
             best = score;
             victim = value;
@@ -150,7 +151,7 @@ static simulation simulate(const dag *graph, const uint32_t *order, int32_t capa
                        .arena = arena,
                        .free = capacity,
                        .tenants = GCN_NEW(arena, tenant, graph->num_values),
-                       .from_memory = graph->live_in.vector > capacity && TUNE("FM", 1),
+                       .from_memory = graph->live_in.vector > capacity,
                        .least_free = capacity,
                        .records = records};
     find_uses(&self, order);
