@@ -96,7 +96,7 @@ class WavePriority(Case):
 
     def test_random_control_flow(self) -> None:
         draw = random.Random(9)
-        source = self.write("in.mir", module([random_function(draw) for _ in range(200)]))
+        source = self.write("in.mir", module([random_function(draw) for _ in range(500)]))
         for threshold in (0, 3, 6):
             functions = self.compare(source, threshold)
             self.assertGreater(sum("3" in blocks[0][1] for blocks in functions), 20)

@@ -108,19 +108,22 @@ static void a_rewritten_base_says_nothing(void **state) {
     assert_int_equal(graph->predecessors[2].count, 2);
 }
 
-static void edges_stay_linear_among_many_accesses(void **state) {
-    enum { PAIRS = 2000 };
-    fixture *self = *state;
+static uint32_t edges_among(fixture *self, uint32_t pairs) {
     text_buffer code = {.arena = self->arena};
-    for (uint32_t i = 0; i < PAIRS; i++)
+    for (uint32_t i = 0; i < pairs; i++)
         text_format(&code, "%s%%%u:vgpr_32 = GLOBAL_LOAD_DWORD %%1, 0, 0, implicit $exec%s\n",
                     GLOBAL_STORE("%0", "0", PLAIN_STORE), 100 + i, PLAIN_LOAD);
     const gcn_dependence_graph *graph = graph_of(self, text_string(&code));
     uint32_t edges = 0;
     for (uint32_t node = 0; node < graph->count; node++)
         edges += graph->predecessors[node].count;
-    assert_in_range(edges, 2 * PAIRS - 1, 100 * PAIRS);
     assert_true(ends_are_ordered(self, text_string(&code)));
+    return edges;
+}
+
+static void edges_stay_linear_among_many_accesses(void **state) {
+    uint32_t few = edges_among(*state, 1000);
+    assert_in_range(edges_among(*state, 4000), 3 * few, 5 * few);
 }
 
 static void debug_instructions_are_no_nodes(void **state) {

@@ -1,0 +1,117 @@
+"""Each rule of the library fires, holds back where it must, and keeps the values."""
+
+import json
+import random
+import re
+
+from harness import ROOT, TARGETS, Case, llc
+from lane import WORD, evaluate
+
+# %1 to %5 are words, %6 is a pair of VGPRs, %7 a pair of SGPRs and %8 a lane mask.
+HEAD = """\
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $vgpr1, $vgpr2, $vgpr3, $vgpr4, $vgpr5, $vgpr6_vgpr7, $sgpr4_sgpr5, $sgpr6_sgpr7
+    %1:vgpr_32 = COPY $vgpr1
+    %2:vgpr_32 = COPY $vgpr2
+    %3:vgpr_32 = COPY $vgpr3
+    %4:vgpr_32 = COPY $vgpr4
+    %5:vgpr_32 = COPY $vgpr5
+    %6:vreg_64_align2 = COPY $vgpr6_vgpr7
+    %7:sreg_64 = COPY $sgpr4_sgpr5
+    %8:sreg_64_xexec = COPY $sgpr6_sgpr7
+"""
+CLASSES = {"1": "vgpr_32", "2": "vreg_64_align2", "3": "sreg_64_xexec"}  # by a result's first digit
+EDGES = 0, 1, 2, 2**31 - 1, 2**31, WORD - 1, WORD
+SHARED = "S_ENDPGM 0,", "S_ENDPGM 0, implicit %10,"
+XOR_AND_PAIR = "%10 = V_XOR_B32_e32 %1, %2; %11 = V_ADD_U32_e32 %3, %4; "
+NEGATED = "%10 = V_XOR_B32_e32 -2147483648, %1; "
+
+# Per rule: code on which it fires, the result that is read, and an edit that holds it back.
+RULES = {
+    "rotate_left_low": (
+        "%20 = V_LSHLREV_B64_e64 7, %6; %10 = V_LSHRREV_B32_e32 25, %6.sub1;"
+        "%11 = V_OR_B32_e32 %20.sub0, %10", "%11", ("25,", "24,")),
+    "rotate_right_high": (
+        "%20 = V_LSHRREV_B64_e64 7, %6; %10 = V_LSHLREV_B32_e32 25, %6.sub0;"
+        "%11 = V_OR_B32_e32 %10, %20.sub1", "%11", ("%6.sub0", "%6.sub1")),
+    "shift_left_high": ("%20 = V_LSHLREV_B64_e64 31, %6", "%20.sub1", ("31,", "32,")),
+    "shift_right_low": ("%20 = V_LSHRREV_B64_e64 1, %6", "%20.sub0", ("%20.sub0", "%20")),
+    "xor_add": ("%10 = V_XOR_B32_e32 %1, %2; %11 = V_ADD_U32_e32 %3, %10", "%11", SHARED),
+    "xor_second_of_four": (XOR_AND_PAIR + "%12 = V_ADD3_U32_e64 %11, %10, %5", "%12", SHARED),
+    "xor_last_of_four": (XOR_AND_PAIR + "%12 = V_ADD3_U32_e64 %11, %5, %10", "%12", SHARED),
+    "two_xors_of_three": (
+        "%10 = V_XOR_B32_e32 %1, %2; %11 = V_XOR_B32_e32 %3, %4;"
+        "%12 = V_ADD3_U32_e64 %10, %5, %11", "%12", SHARED),
+    "or_three": (
+        "%10 = V_OR_B32_e32 %1, %2; %11 = V_OR_B32_e32 %10, %3;"
+        "%12 = V_AND_B32_e32 %11, %4; %13 = V_OR_B32_e32 %5, %12", "%13",
+        ("S_ENDPGM 0,", "S_ENDPGM 0, implicit %10, implicit %12,")),
+    "and_not": ("%10 = V_NOT_B32_e32 %1; %11 = V_AND_B32_e32 %10, %2", "%11", SHARED),
+    "negate_if_true": (NEGATED + "%11 = V_CNDMASK_B32_e64 0, %2, 0, %10, %8", "%11", SHARED),
+    "negate_if_false": (
+        NEGATED + "%11 = V_CNDMASK_B32_e64 0, %10, 0, %2, %8", "%11", ("-2147483648", "1073741825")),
+    "increment_if": (
+        "%10 = V_ADD_U32_e32 1, %1; %11 = V_CNDMASK_B32_e64 0, %1, 0, %10, %8", "%11",
+        ("0, %1, 0", "0, %2, 0")),
+    "invert_mask": (
+        "%10 = V_CNDMASK_B32_e64 0, 0, 0, 1, %8; %30 = V_CMP_NE_U32_e64 1, %10", "%30",
+        ("0, 0, 0, 1", "0, 0, 0, 2")),
+    "multiply_by_two_bits": ("%10 = V_MUL_LO_U32_e64 %1, 40", "%10", ("40", "41")),
+    "multiply_add_by_two_bits": (
+        "%20, %30 = V_MAD_U64_U32_e64 %1, 12, %6, 0", "%20.sub0", ("%20.sub0", "%20")),
+    "indexed_address": (
+        "undef %20.sub0 = COPY %1; %20.sub1 = V_ASHRREV_I32_e32 31, %20.sub0;"
+        "%21 = V_LSHLREV_B64_e64 4, %20; %10 = COPY %7.sub1;"
+        "undef %22.sub0, %30 = V_ADD_CO_U32_e64 %7.sub0, %21.sub0, 0;"
+        "%22.sub1, %31 = V_ADDC_U32_e64 %10, %21.sub1, %30, 0", "%22", ("e64 4,", "e64 7,")),
+}
+
+
+def function(code, result):
+    lines = []
+    for statement in code.split(";"):
+        results, operation = statement.strip().split(" = ")
+        results = re.sub(r"%(\d)\d(\.sub\d)?", lambda m: f"{m[0]}:{CLASSES[m[1]]}", results)
+        lines.append(f"{results} = {operation}" + ", implicit $exec" * operation.startswith("V_"))
+    return HEAD + "".join(f"    {line}\n" for line in [*lines, f"S_ENDPGM 0, implicit {result}"])
+
+
+def samples():
+    draw = random.Random(6)
+    for _ in range(300):
+        names = [f"vgpr{i}" for i in range(1, 8)] + ["sgpr4", "sgpr5"]
+        words = {name: draw.choice([draw.choice(EDGES), draw.getrandbits(32)]) for name in names}
+        yield {**words, "sgpr6": draw.getrandbits(1), "sgpr7": 0}
+
+
+class Library(Case):
+    def rewrite(self, rule, mir, cpu):
+        self.write("p.dsl", f'include "peephole"; stage pre_ra {{ {rule}; }}')
+        self.gcnpipe("run", "p.dsl", self.write("in.mir", mir), "--target", cpu, "-o", "out.mir",
+                     "--stats", "stats.json")
+        hits = json.loads((self.dir / "stats.json").read_text())["rules"]
+        return (self.dir / "out.mir").read_text(), {row["name"]: row["hits"] for row in hits}[rule]
+
+    def test_every_rule_has_a_case(self):
+        library = (ROOT / "dsl" / "pipelines" / "peephole.dsl").read_text()
+        self.assertEqual(set(re.findall(r"\brule (\w+) \{", library)), set(RULES))
+
+    def test_each_fires_and_keeps_the_values(self):
+        for number, (rule, (code, result, _)) in enumerate(RULES.items()):
+            with self.subTest(rule):
+                before, cpu = function(code, result), TARGETS[number % len(TARGETS)]
+                after, hits = self.rewrite(rule, before, cpu)
+                self.assertEqual(hits, 2 if rule == "or_three" else 1)
+                self.call(*llc(cpu), "-run-pass=none", "-verify-machineinstrs", "out.mir", "-o", "-")
+                for inputs in samples():
+                    self.assertEqual(evaluate(after, inputs), evaluate(before, inputs), after)
+
+    def test_each_holds_back(self):
+        for rule, (code, result, edit) in RULES.items():
+            with self.subTest(rule):
+                self.assertIn(edit[0], function(code, result))
+                edited = function(code, result).replace(*edit)
+                self.assertEqual(self.rewrite(rule, edited, "gfx906")[1], 0)

@@ -1,0 +1,67 @@
+"""The rule engine holds a rule back wherever firing would be unsafe, and says why."""
+
+from harness import Case
+
+HEAD = """\
+name: f
+body: |
+  bb.0:
+    %0:vgpr_32 = COPY $vgpr0
+    %1:sreg_32 = COPY $sgpr4
+    %2:sreg_32 = COPY $sgpr5
+"""
+FUSE = """match { %t = V_XOR_B32_e32 %a, %b; %s = V_ADD_U32_e32 %c, %t; }
+          replace { %s = V_XAD_U32_e64 %a, %b, %c; }"""
+NEGATE = "match { %x = S_MUL_I32 %y, -1; } replace { %x = S_SUB_I32 0, %y; }"
+DOUBLE = "match { %x = V_LSHLREV_B32_e32 1, %y; } replace { %x = V_ADD_CO_U32_e32 %y, %y; }"
+
+
+def xor(source="%0"):
+    return f"%3:vgpr_32 = V_XOR_B32_e32 {source}, %0, implicit $exec"
+
+
+def add(source="%0"):
+    return f"%9:vgpr_32 = V_ADD_U32_e32 {source}, %3, implicit $exec"
+
+
+class Engine(Case):
+    def apply(self, rule, lines, stage="pre_ra", head=HEAD, end="S_ENDPGM 0, implicit %9", **more):
+        self.write("in.mir", head + "".join(f"    {line}\n" for line in [*lines, end]))
+        self.write("p.dsl", f'rule r {{ {rule} }} stage {stage} {{ r(why: "*"); }}')
+        return self.gcnpipe("run", "p.dsl", "in.mir", "--target=gfx906", "-o", "-", **more)
+
+    def test_it_holds_back_and_says_why(self):
+        multiply = "%9:sreg_32 = S_MUL_I32 %1, -1"
+        shift = "%9:vgpr_32 = V_LSHLREV_B32_e32 1, %0, implicit $exec"
+        for rule, safe, unsafe, reason in [
+            (FUSE, [xor(), add()], [xor(), "$exec = S_MOV_B64 1", add()], "exec"),
+            (FUSE, [xor(), add()], [xor(), "%0:vgpr_32 = COPY %1", add()], "redefined"),
+            (FUSE, [xor("%1"), add("%1")], [xor("%1"), add("%2")], "constant bus"),
+            (FUSE, [xor("64"), add()], [xor("65"), add()], "literal"),
+            (NEGATE, [multiply],
+             ["S_CMP_EQ_U32 %1, 0, implicit-def $scc", multiply, "S_NOP 0, implicit $scc"], "scc"),
+            (DOUBLE, [shift], ["$vcc = S_MOV_B64 0", shift, "S_NOP 0, implicit $vcc"], "vcc"),
+        ]:
+            with self.subTest(reason):
+                self.assertIn("rule hits: r 1", self.apply(rule, safe).stderr)
+                held = self.apply(rule, unsafe).stderr
+                self.assertIn("rule hits: r 0", held)
+                self.assertRegex(held, f"does not fire at '.*': .*{reason}")
+
+    def test_an_instruction_with_another_reader_stays(self):
+        self.assertNotIn("V_XOR", self.apply(FUSE, [xor(), add()]).stdout)
+        kept = self.apply(FUSE, [xor(), add(), "S_NOP 0, implicit %3"]).stdout
+        self.assertRegex(kept, "V_XOR.*\n.*V_XAD")
+
+    def test_no_match_spans_a_wait_in_final_code(self):
+        code = ["$vgpr1 = V_XOR_B32_e32 $vgpr0, $vgpr2, implicit $exec",
+                "$vgpr1 = V_ADD_U32_e32 $vgpr3, $vgpr1, implicit $exec"]
+        for lines, hits in (code, 1), ([code[0], "S_WAITCNT 0", code[1]], 0):
+            result = self.apply(FUSE, lines, "pre_emit", "name: f\nbody: |\n  bb.0:\n",
+                                "S_ENDPGM 0, implicit $vgpr1")
+            self.assertIn(f"rule hits: r {hits}", result.stderr)
+
+    def test_endless_rewriting_is_an_error(self):
+        rule = "match { %x = V_MOV_B32_e32 n; } replace { %x = V_MOV_B32_e32 n + 1; }"
+        result = self.apply(rule, ["%9:vgpr_32 = V_MOV_B32_e32 0, implicit $exec"], status=1)
+        self.assertIn("rule 'r' keeps firing", result.stderr)
