@@ -134,7 +134,7 @@ static bool check_argument(const scope *self, const builtin *function, uint32_t 
     wanted want = {function->parameters[index], NULL};
     if (want.type != TYPE_WORD)
         return check_expr(self, node, want);
-    datum name;
+    datum name = {0};
     if (!check_constant(self, node, want, &name))
         return false;
     return !function->knows || function->knows(self->target, name.text) ||

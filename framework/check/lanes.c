@@ -148,7 +148,7 @@ static void assume(search *self, uint32_t id, lane_bit bit, uint32_t depth) {
     for (uint32_t side = 0; item->kind == MASK_GATE && depth && side < 2; side++) {
         gcn_ids inputs = inputs_of(self, id);
         lane_bit other = deduce(self, inputs.items[!side], depth - 1), possible = 0;
-        for (lane_bit own = BIT_CLEAR; own <= BIT_SET; own++)
+        for (unsigned own = BIT_CLEAR; own <= BIT_SET; own++)
             if (gate_result(item->table, side ? other : own, side ? own : other) & bit)
                 possible |= own;
         if (possible == BIT_CLEAR || possible == BIT_SET)

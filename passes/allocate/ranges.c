@@ -139,7 +139,7 @@ static void trace_across_blocks(builder *b, uint32_t index, uint32_t end) {
 static void add_segment(builder *b, segment range) {
     ranges *out = b->out;
     segment *last = out->segments.count ? &out->segments.items[out->segments.count - 1] : NULL;
-    if (last && last->strand == range.strand && last->end == range.start) {
+    if (out->segments.count && last->strand == range.strand && last->end == range.start) {
         last->end = range.end;
         last->end_touch = range.end_touch;
     } else {

@@ -39,7 +39,7 @@ static tenant_vector find_tenants(const layout *code, const ranges *slots, gcn_a
     tenant_vector all = {0};
     for (uint32_t i = 0; i < slots->segments.count; i++) {
         const segment *range = &slots->segments.items[i];
-        if (range->strand == all.count)
+        if (range->strand >= all.count)
             GCN_PUSH(arena, &all, (tenant){range->start, 0, i, i, range->strand, GCN_NONE, 0, 0});
         tenant *owner = &all.items[range->strand];
         owner->end = range->end;

@@ -178,7 +178,8 @@ void share_moves(const survey *facts, edits *changes) {
             next++;
         GCN_PUSH(changes->arena, &families, family_of(&self, first, next - first));
     }
-    qsort(families.items, families.count, sizeof(family), by_falling_runs);
+    if (families.count > 1)
+        qsort(families.items, families.count, sizeof(family), by_falling_runs);
     for (uint32_t i = 0; i < families.count; i++)
         share(&self, families.items[i]);
 }

@@ -36,7 +36,7 @@ static void reach_back(model *self, piece *value, uint32_t at, uint32_t end) {
         queue_predecessors(self, self->points[at].block);
     }
     interval *latest = value->range.count ? &value->range.items[value->range.count - 1] : NULL;
-    if (first < end && latest && latest->first == first)
+    if (first < end && value->range.count && latest->first == first)
         latest->last = latest->last < end ? end - 1 : latest->last;
     else if (first < end)
         GCN_PUSH(self->arena, &value->range, (interval){first, end - 1});

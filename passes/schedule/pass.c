@@ -130,7 +130,7 @@ static gcn_status install(gcn_context *context) {
     static const gcn_pass pass = {
         .size = sizeof pass,
         .name = "schedule",
-        .help = "orders instructions for occupancy first, and then for latency",
+        .help = "order instructions for occupancy first, and then for latency",
         .run = run,
         .options = OPTIONS,
         .num_options = GCN_COUNT_OF(OPTIONS),

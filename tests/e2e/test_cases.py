@@ -36,7 +36,8 @@ class Runner(Case):
 
     def test_metrics_and_errors(self):
         self.verdict("expect vgprs == 1;\n" + CASE, status=0)
-        self.assertIn("suite/a.case:1:", self.verdict("expect vgprs == 2;\n" + CASE, status=1).stdout)
+        result = self.verdict("expect vgprs == 2;\n" + CASE, status=1)
+        self.assertIn("suite/a.case:1:", result.stdout)
         self.verdict(f"expect vgprs == 2;\n{CASE}== error\nvgprs == 2\n", status=0)
         self.assertIn("expected to fail", self.verdict(f"{CASE}== error\nx\n", status=1).stdout)
         self.assertIn("'messages'", self.verdict(f"{CASE}== mesages\n", status=1).stdout)

@@ -53,7 +53,8 @@ class FunctionInfo(Case):
                 self.assert_as_llc(path, cpu, version, simplify)
 
     def test_with_conventions_and_attributes(self):
-        ir = "".join(f"  define {h.format(f'f{i}')} {{ ret void }}\n" for i, h in enumerate(HEADERS))
+        heads = [header.format(f"f{i}") for i, header in enumerate(HEADERS)]
+        ir = "".join(f"  define {head} {{ ret void }}\n" for head in heads)
         functions = "".join(function(f"f{i}", GIVEN[1]) for i in range(len(HEADERS)))
         path = self.write("a.mir", f"--- |\n{ir}...\n{functions}")
         for cpu in "gfx900", "gfx90a":

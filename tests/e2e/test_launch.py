@@ -99,7 +99,8 @@ class Modes(LaunchCase):
                 self.assertEqual(len(self.waves("k.o")), 1)
 
     def test_what_cannot_be_served_compiles_and_warns(self):
-        for flags, arch in (["-fgpu-rdc"], "gfx906"), (["-foffload-lto"], "gfx906"), ([], "gfx1030"):
+        modes = (["-fgpu-rdc"], "gfx906"), (["-foffload-lto"], "gfx906"), ([], "gfx1030")
+        for flags, arch in modes:
             with self.subTest(flags):
                 (self.dir / "k.o").unlink(missing_ok=True)
                 self.assertIn("warning: compiling without gcnpipe", self.launch(*flags, arch=arch))

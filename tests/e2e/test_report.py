@@ -99,7 +99,8 @@ class Figures(ReportCase):
         self.write("k.ll", TINY)
         self.call("llc-22", "-mcpu=gfx906", "-filetype=obj", "k.ll")
         whole = self.read("k.o")
-        self.assertIn("no kernels", self.gcnpipe("report", "k.o", "--target=gfx900", status=1).stderr)
+        result = self.gcnpipe("report", "k.o", "--target=gfx900", status=1)
+        self.assertIn("no kernels", result.stderr)
         for cut in range(0, len(whole), len(whole) // 20):
             for damaged in whole[:cut], whole[:cut] + b"\xff" * 40 + whole[cut + 40 :]:
                 self.write("bad.o", damaged)
@@ -168,7 +169,7 @@ PROBE = """<iframe src="page.html" style="width: 1200px; height: 2000px"></ifram
 <script>
 onload = () => {
   const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
-  const shown = () => all(".panel").map(panel => frames[0].getComputedStyle(panel).display != "none");
+  const shown = () => all(".panel").map(p => frames[0].getComputedStyle(p).display != "none");
   const atFirst = shown();
   all("label")[0].click();
   document.querySelector("pre").textContent = JSON.stringify({
@@ -185,7 +186,8 @@ onload = () => {
 class Page(ReportCase):
     def browse(self):
         self.write("probe.html", PROBE)
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
+        flags += ["--disable-sync"]
         flags += ["--disable-background-networking", "--disable-component-update"]
         flags += ["--no-sandbox"] * (os.geteuid() == 0)
         flags += [f"--user-data-dir={self.dir}/profile", "--allow-file-access-from-files"]

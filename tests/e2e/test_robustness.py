@@ -108,7 +108,8 @@ class Failures(DriverCase):
         self.call("sh", script)
 
     def test_a_hanging_llc_is_stopped(self):
-        self.assertIn("did not finish in 1 s", self.failure("--timeout=1", "-j1", *self.fake_llc(HANG)))
+        message = self.failure("--timeout=1", "-j1", *self.fake_llc(HANG))
+        self.assertIn("did not finish in 1 s", message)
         self.assert_sleeper_ends()
 
     def test_interrupts(self):
@@ -154,7 +155,8 @@ class Sameness(DriverCase):
     def test_odd_names_of_functions(self):
         names = ["größe", "with space", "it's", "123", "a\\5Cb", "true"]
         self.write("k.ll", module(*[holding(name, 70) for name in names], group=1024))
-        self.gcnpipe("run", "default", "k.ll", "-o", "k.s", "--stats=s.json", "--leave-to-llvm=true")
+        flags = "--stats=s.json", "--leave-to-llvm=true"
+        self.gcnpipe("run", "default", "k.ll", "-o", "k.s", *flags)
         functions = self.json("s.json")["functions"]
         self.assertEqual([f["name"] for f in functions], [n.replace("5C", "") for n in names])
         self.assertTrue(all(f["emitted"]["vgpr_spills"] for f in functions))

@@ -52,7 +52,8 @@ RULES = {
     "and_not": ("%10 = V_NOT_B32_e32 %1; %11 = V_AND_B32_e32 %10, %2", "%11", SHARED),
     "negate_if_true": (NEGATED + "%11 = V_CNDMASK_B32_e64 0, %2, 0, %10, %8", "%11", SHARED),
     "negate_if_false": (
-        NEGATED + "%11 = V_CNDMASK_B32_e64 0, %10, 0, %2, %8", "%11", ("-2147483648", "1073741825")),
+        NEGATED + "%11 = V_CNDMASK_B32_e64 0, %10, 0, %2, %8", "%11",
+        ("-2147483648", "1073741825")),
     "increment_if": (
         "%10 = V_ADD_U32_e32 1, %1; %11 = V_CNDMASK_B32_e64 0, %1, 0, %10, %8", "%11",
         ("0, %1, 0", "0, %2, 0")),
@@ -105,7 +106,7 @@ class Library(Case):
                 before, cpu = function(code, result), TARGETS[number % len(TARGETS)]
                 after, hits = self.rewrite(rule, before, cpu)
                 self.assertEqual(hits, 2 if rule == "or_three" else 1)
-                self.call(*llc(cpu), "-run-pass=none", "-verify-machineinstrs", "out.mir", "-o", "-")
+                self.call(*llc(cpu), "-run-pass=none", "-verify-machineinstrs", "out.mir", "-o=-")
                 for inputs in samples():
                     self.assertEqual(evaluate(after, inputs), evaluate(before, inputs), after)
 

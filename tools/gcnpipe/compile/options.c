@@ -47,7 +47,7 @@ static const struct known_option {
     {OPTION_KERNEL, REPORT, "kernel", "NAME", "only the functions that match; may be repeated"},
     {OPTION_PIPELINE, REPORT, "pipeline", "PIPELINE", "compile with this one, not `default`"},
     {OPTION_FROM, RUN | REPORT, "from", "STAGE", "where a .mir input stands"},
-    {OPTION_TO, ALL, "to", "STAGE", "the last stage to run; a .mir output stands after it"},
+    {OPTION_TO, RUN | REPORT, "to", "STAGE", "the last stage to run"},
     {'O', RUN | REPORT, NULL, "N", "for clang and llc (default: 3 for source, 2 for IR)"},
     {'D', ALL, NULL, "NAME=VALUE", "override a `let` of the pipeline"},
     {'L', ALL, NULL, "DIR", "look for modules here too"},
@@ -174,7 +174,7 @@ static void note_plain_option(compile_options *options, gcn_arena *arena, int co
             *places[i].text = value;
         else if (places[i].list)
             GCN_PUSH(arena, places[i].list, value);
-        else
+        else if (places[i].flag)
             *places[i].flag = places[i].setting;
     }
 }

@@ -74,12 +74,12 @@ const char *clang_level(const word_list *flags) {
 void clang_add_llc_flags(gcn_arena *arena, word_list *llc_flags, const word_list *flags) {
     for (uint32_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
-        const char *value = i + 1 < flags->count ? flags->items[i + 1] : NULL;
-        if (value && strcmp(flag, "-mllvm") == 0)
+        bool has_value = i + 1 < flags->count;
+        if (has_value && strcmp(flag, "-mllvm") == 0)
             GCN_PUSH(arena, llc_flags, flags->items[++i]);
         else if (text_starts_with(flag, "-mllvm="))
             GCN_PUSH(arena, llc_flags, flag + strlen("-mllvm="));
-        else if (value && strcmp(flag, "-target-feature") == 0)
+        else if (has_value && strcmp(flag, "-target-feature") == 0)
             GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-mattr=%s", flags->items[++i]));
         else if (strcmp(flag, "-ffunction-sections") == 0 || strcmp(flag, "-fdata-sections") == 0)
             GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-%s", flag + 2));

@@ -84,6 +84,8 @@ gcn_status llc_start(llc_run *out, const llc_setup *setup, llc_file input, cut t
         return GCN_FAILED;
     /* llc writes the name of its input into MIR, so a temporary one comes on standard input. */
     out->process.words = command_of(out, setup);
+    /* An llc that is stopped while it prints a backtrace leaves files behind. */
+    out->process.setting = gcn_arena_format(shop->arena, "TMPDIR=%s", shop->folder);
     out->process.is_dispensable = flags & LLC_DISPENSABLE;
     out->process.input = input.is_users ? NULL : input.path;
     ADD_WORDS(shop->arena, &out->process.words, input.is_users ? input.path : "-", "-o",

@@ -114,8 +114,7 @@ void examine_listing(function_report *out, gcn_function *fn, const char *title) 
     for (uint32_t i = 0; i < made.lines.count; i++)
         if (is_higher(&made.lines.items[i], &made.lines.items[made.peak_line]))
             made.peak_line = i;
-    const listing *last =
-        out->listings.count ? &out->listings.items[out->listings.count - 1] : NULL;
-    if (made.lines.count && !(last && are_alike(last, &made)))
+    uint32_t count = out->listings.count;
+    if (made.lines.count && !(count && are_alike(&out->listings.items[count - 1], &made)))
         GCN_PUSH(out->arena, &out->listings, made);
 }

@@ -71,7 +71,7 @@ static void draw_loops_and_spills(const canvas *self, const listing *code) {
     const uint32_t columns = columns_of(code, WIDTH);
     uint32_t depth = 0;
     double since = LEFT;
-    for (uint32_t i = 0; i <= columns; i++) {
+    for (uint32_t i = 0; columns && i <= columns; i++) {
         const listed_line column = i < columns ? column_at(code, i, columns) : (listed_line){0};
         const double x = x_of(code, first_line(code, i, columns));
         if (column.is_spill)
