@@ -30,11 +30,20 @@ static void record_pass(activation *self, finished_pass done) {
     GCN_PUSH(self->arena, &self->passes, done);
 }
 
+static uint32_t asked_waves(const statement *call) {
+    for (uint32_t i = 0; i < call->pass->num_options; i++) {
+        const gcn_option *option = &call->pass->options[i];
+        if (option->type == GCN_TYPE_INT && strcmp(option->name, "waves") == 0)
+            return (uint32_t)call->options[i].integer;
+    }
+    return 0;
+}
+
 static gcn_status run_call(activation *self, const statement *call) {
     if (!call->pass)
         return interpret(self, &call->callee->statement->body);
     uint64_t revision = gcn_function_revision(self->fn);
-    finished_pass done = {.pass = call->pass};
+    finished_pass done = {.pass = call->pass, .asked_waves = asked_waves(call)};
     gcn_pass pass = *call->pass;
     if (call->callee) {
         const rule_set *set = call->callee->rules;

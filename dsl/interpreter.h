@@ -9,6 +9,7 @@
 typedef struct finished_pass {
     const gcn_pass *pass;
     bool has_changed;
+    uint32_t asked_waves;   /* its option `waves`, or 0 */
     rule_run rules;         /* if the pass is a set of rules */
     gcn_function *snapshot; /* for `after_pass`, while the branch may still be rejected */
 } finished_pass;

@@ -56,6 +56,8 @@ typedef struct stage_options {
     /* Per function, or NULL. One that is set on entry is skipped. With this array a function that
      * fails is set in it and gets warnings, and the stage succeeds. */
     bool *given_up;
+    uint32_t
+        *asked_waves; /* per function, or NULL: raised to the `waves` of each pass that is kept */
     /* Called after each pass whose result is kept, in order for one function, on any thread. */
     void (*after_pass)(gcn_function *fn, uint32_t index, const char *pass, void *data);
     void (*function_done)(uint32_t index, void *data); /* on any thread */

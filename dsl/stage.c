@@ -58,12 +58,15 @@ static void note_unproved(pipeline *self, const char *name) {
 static gcn_status finish_job(pipeline *self, const job *done) {
     const activation *state = &done->state;
     bool *given_up = state->options->given_up;
+    uint32_t *asked_waves = state->options->asked_waves;
     gcn_function_flush_messages(state->fn, given_up != NULL);
     report_all(self->errors.context, &state->unmet);
     for (uint32_t i = 0; i < state->passes.count && done->status == GCN_OK; i++) {
         const finished_pass *run = &state->passes.items[i];
         if (run->has_changed && (run->pass->flags & GCN_PASS_CHANGES_COMPUTATION))
             note_unproved(self, run->pass->name);
+        if (asked_waves && run->asked_waves > asked_waves[state->index])
+            asked_waves[state->index] = run->asked_waves;
         for (uint32_t k = 0; run->rules.set && k < run->rules.set->rules.count; k++)
             run->rules.set->rules.items[k]->hits += run->rules.hits[k];
     }

@@ -47,6 +47,13 @@ class Fallback(DriverCase):
         vgprs = [self.kernels(name)["wave3d"]["vgpr_count"] for name in ("k.s", "llc.s")]
         self.assertLess(*vgprs)
 
+    def test_waves_that_were_asked_for_are_kept_whatever_they_cost(self):
+        source = ROOT / "examples" / "tutorial" / "before.cl"
+        for waves, wanted in (3, {"glow"}), (4, set()):
+            self.compile("--target=gfx906", f"-Dwaves={waves}", source=source)
+            self.assertEqual(self.fallen_back(), wanted)
+            self.assertEqual(self.json("s.json")["functions"][0]["emitted"]["occupancy"], waves)
+
     def test_code_that_is_no_better_is_llcs_to_the_byte(self):
         self.write("k.ll", module(holding("k", 0)))
         self.compile(output="k.o")

@@ -20,9 +20,10 @@ typedef struct program {
 /* What has become of one function. */
 typedef struct outcome {
     const char *name;
-    bool given_up;   /* left to LLVM, by request or because a pass has failed */
-    bool fallback;   /* the output has llc's own code for it */
-    bool is_emitted; /* a kernel in the output's metadata, so `emitted` is known */
+    bool given_up;        /* left to LLVM, by request or because a pass has failed */
+    bool fallback;        /* the output has llc's own code for it */
+    bool is_emitted;      /* a kernel in the output's metadata, so `emitted` is known */
+    uint32_t asked_waves; /* of any pass that has run on it, or 0 */
     gcn_usage emitted;
     const call_node *ours, *baseline; /* the two that were compared, or NULL */
     gcn_function *resumed;            /* as llc last took it over, if that may miss its spills */

@@ -73,9 +73,12 @@ static gcn_status run_passes(compilation *self, stage_kind stage, uint32_t extra
     gcn_arena *scratch = gcn_arena_create(self->arena);
     stage_run run = {self, GCN_NEW(scratch, text_buffer, count)};
     bool *given_up = GCN_NEW(scratch, bool, count);
+    uint32_t *asked_waves = GCN_NEW(scratch, uint32_t, count);
     uint32_t pending = 0;
     for (uint32_t i = 0; i < count; i++) {
-        given_up[i] = outcome_of(self, gcn_module_function(module, i))->given_up;
+        const outcome *record = outcome_of(self, gcn_module_function(module, i));
+        given_up[i] = record->given_up;
+        asked_waves[i] = record->asked_waves;
         pending += !given_up[i];
         run.dumps[i].arena = options->print_after.count ? gcn_arena_create(scratch) : NULL;
     }
@@ -84,14 +87,17 @@ static gcn_status run_passes(compilation *self, stage_kind stage, uint32_t extra
                               .run_flags = options->check ? GCN_RUN_CHECK : 0,
                               .extra_state = extra_state,
                               .given_up = tolerant ? given_up : NULL,
+                              .asked_waves = asked_waves,
                               .after_pass = after_pass,
                               .function_done = function_done,
                               .data = &run};
     progress_begin(&self->shop.progress, stage_name(stage), pending);
     gcn_status status = pipeline_run_stage(self->pipeline, stage, module, &settings);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        outcome_of(self, gcn_module_function(module, i))->asked_waves = asked_waves[i];
         if (run.dumps[i].length)
             fputs(text_string(&run.dumps[i]), stderr);
+    }
     if (status == GCN_OK)
         status = settle_failures(self, stage, given_up);
     gcn_arena_free(scratch);

@@ -9,11 +9,14 @@ static const double clearly_faster = 0.92;
 static const double faster = 0.998;
 static const double slower = 1.01;
 
-typedef enum verdict { SAME, BETTER, WORSE } verdict; /* a later one overrules an earlier */
+/* A later one overrules an earlier. */
+typedef enum verdict { SAME, BETTER, WORSE, ASKED_FOR, MISSING } verdict;
 
-static verdict judge(const call_node *ours, const call_node *theirs) {
+static verdict judge(const call_node *ours, const call_node *theirs, uint32_t asked_waves) {
     const uint32_t waves = ours->usage.occupancy.waves.max;
     const uint32_t their_waves = theirs->usage.occupancy.waves.max;
+    if (their_waves < asked_waves && waves > their_waves)
+        return ASKED_FOR;
     const bool pays = waves < their_waves || ours->all_vgpr_spills > theirs->all_vgpr_spills;
     const double allowed = pays ? clearly_faster : slower;
     const double cycles = ours->cost.cycles;
@@ -30,10 +33,12 @@ static verdict judge(const call_node *ours, const call_node *theirs) {
 /* A callee is judged in its callers, whose figures include it. */
 static verdict verdict_on(const compilation *self, const outcome *function) {
     if (!function->ours)
-        return WORSE;
+        return MISSING;
     if (!self->compares)
         return BETTER;
-    return function->baseline->is_called ? SAME : judge(function->ours, function->baseline);
+    if (function->baseline->is_called)
+        return SAME;
+    return judge(function->ours, function->baseline, function->asked_waves);
 }
 
 void choose_sides(compilation *self, const call_node *baseline, uint32_t count) {
@@ -44,6 +49,8 @@ void choose_sides(compilation *self, const call_node *baseline, uint32_t count) 
         if (own > verdicts[components[i]])
             verdicts[components[i]] = own;
     }
-    for (uint32_t i = 0; i < count; i++)
-        outcome_of(self, baseline[i].fn)->fallback = verdicts[components[i]] != BETTER;
+    for (uint32_t i = 0; i < count; i++) {
+        const verdict all = verdicts[components[i]];
+        outcome_of(self, baseline[i].fn)->fallback = all != BETTER && all != ASKED_FOR;
+    }
 }

@@ -15,24 +15,25 @@ static bool treats_lanes_alike(const gcn_instr *instr) {
     return !(flags & GCN_OP_LOAD) || instr->num_accesses;
 }
 
-/* A physical SGPR is an argument on entry; later, like vcc, it may be a mask of lanes. */
+/* Physical SGPRs are uniform, unless an instruction may take them for a mask of lanes. */
 static bool is_uniform_input(const gcn_target *target, const uint64_t *uniform,
-                             const gcn_operand *operand, uint32_t piece, bool in_entry) {
+                             const gcn_instr *instr, const gcn_operand *operand, uint32_t piece) {
     if (operand->vreg != GCN_NONE)
         return gcn_bits_test(uniform, piece);
     if (gcn_unit_bank(target, piece) == GCN_SGPR)
-        return in_entry;
+        return operand->count != target->exec.count ||
+               (instr->opcode->flags & (GCN_OP_MOVE | GCN_OP_LOAD));
     const gcn_span unit = {piece, 1};
     return (operand->flags & GCN_REG_IMPLICIT) &&
            (gcn_spans_overlap(unit, target->exec) || gcn_spans_overlap(unit, target->mode));
 }
 
-static bool gives_uniform(const gcn_target *target, const uint64_t *uniform, const gcn_instr *instr,
-                          bool in_entry) {
+static bool gives_uniform(const gcn_target *target, const uint64_t *uniform,
+                          const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
         for (uint32_t part = 0; gcn_operand_reads(operand) && part < operand->count; part++)
-            if (!is_uniform_input(target, uniform, operand, operand->piece + part, in_entry))
+            if (!is_uniform_input(target, uniform, instr, operand, operand->piece + part))
                 return false;
     }
     return treats_lanes_alike(instr);
@@ -75,7 +76,7 @@ const uint64_t *uniform_pieces(gcn_arena *arena, gcn_function *fn) {
         const gcn_block *block = gcn_function_block(fn, order.items[b]);
         for (uint32_t i = 0; i < block->num_instrs; i++)
             mark_results(uniform, writers, block->instrs[i],
-                         gives_uniform(gcn_function_target(fn), uniform, block->instrs[i], b == 0));
+                         gives_uniform(gcn_function_target(fn), uniform, block->instrs[i]));
     }
     return uniform;
 }
