@@ -49,10 +49,10 @@ class Fallback(DriverCase):
 
     def test_waves_that_were_asked_for_are_kept_whatever_they_cost(self):
         source = ROOT / "examples" / "tutorial" / "before.cl"
-        for waves, wanted in (3, {"glow"}), (4, set()):
-            self.compile("--target=gfx906", f"-Dwaves={waves}", source=source)
-            self.assertEqual(self.fallen_back(), wanted)
-            self.assertEqual(self.json("s.json")["functions"][0]["emitted"]["occupancy"], waves)
+        self.compile("--target=gfx906", "-Dwaves=4", source=source)
+        (glow,) = self.json("s.json")["functions"]
+        self.assertGreater(glow["ours"]["modelled_cycles"], 1.1 * glow["llc"]["modelled_cycles"])
+        self.assertEqual((glow["llc"]["occupancy"], glow["emitted"]["occupancy"]), (3, 4))
 
     def test_code_that_is_no_better_is_llcs_to_the_byte(self):
         self.write("k.ll", module(holding("k", 0)))

@@ -19,3 +19,8 @@ foreach(source ${fuzzers})
   file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
   add_test(NAME fuzz/${name} COMMAND ${program} ${inputs})
 endforeach()
+
+# The reader of cases is part of the program.
+set(program_sources ${PROJECT_SOURCE_DIR}/tools/gcnpipe)
+target_sources(fuzz_case PRIVATE ${program_sources}/test/case.c ${program_sources}/test/lines.c)
+target_include_directories(fuzz_case PRIVATE ${program_sources})

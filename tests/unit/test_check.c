@@ -182,6 +182,18 @@ static void refuses_what_it_cannot_follow(void **state) {
 
 /* The structural rules */
 
+static void a_tie_must_keep_its_mark(void **state) {
+    gcn_function *fn =
+        read_body(*state, "$vgpr0 = V_FMAC_F32_e32 $vgpr2, $vgpr2, $vgpr0, implicit $mode" EXEC);
+    assert_int_equal(gcn_check_structure(fn), GCN_OK);
+    const gcn_block *block = gcn_function_block(fn, 0);
+    gcn_instr *untied = gcn_instr_revise(fn, block->instrs[0]);
+    untied->operands[3] = gcn_operand_reg(fn, gcn_operand_span(&untied->operands[3]), 0);
+    gcn_block_set_instrs(fn, 0, (const gcn_instr *[]){untied, block->instrs[1]}, 2);
+    assert_int_equal(gcn_check_structure(fn), GCN_FAILED);
+    assert_contains(fixture_messages(*state, fn), "has lost the mark that ties");
+}
+
 static void each_rule_has_its_message(void **state) {
     static const char *const faults[][2] = {
         {"$sgpr5 = V_NOT_B32_e32 $vgpr0" EXEC, "needs a register of class vgpr_32"},
@@ -237,6 +249,7 @@ int main(void) {
         FIXTURE_TEST(takes_an_mfma_and_its_twin_as_one),
         FIXTURE_TEST(a_call_clobbers_what_its_mask_leaves_out),
         FIXTURE_TEST(refuses_what_it_cannot_follow),
+        FIXTURE_TEST(a_tie_must_keep_its_mark),
         FIXTURE_TEST(each_rule_has_its_message),
         FIXTURE_TEST(a_reserved_register_may_not_be_taken),
     };
