@@ -8,8 +8,8 @@ baseline=$root/packaging/libgcnpipe.abi
 
 describe() {
   abidw --headers-dir "$root/framework/include/gcnpipe" --drop-private-types \
-    --drop-undefined-syms --short-locs --no-show-locs --no-corpus-path --no-comp-dir-path \
-    --no-elf-needed --no-architecture --no-parameter-names "$library"
+    --exported-interfaces-only --drop-undefined-syms --short-locs --no-show-locs --no-corpus-path \
+    --no-comp-dir-path --no-elf-needed --no-architecture --no-parameter-names "$library"
 }
 
 if [[ ${2:-} == --update ]]; then
