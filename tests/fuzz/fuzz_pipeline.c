@@ -45,9 +45,11 @@ static void run(pipeline *bound, gcn_context *context, const gcn_target *target,
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* A target is slow to load, and a pipeline needs a context of its own. */
-    static const gcn_target *target;
-    if (!target)
-        fuzz_require(gcn_target_load(&target, fuzz_context(), "gfx90a") == GCN_OK, "gfx90a loads");
+    static gcn_context *lasting;
+    if (!lasting)
+        lasting = fuzz_context();
+    const gcn_target *target = NULL;
+    fuzz_require(gcn_target_load(&target, lasting, "gfx90a") == GCN_OK, "gfx90a loads");
     if (names_a_path(bytes, size))
         return -1;
     gcn_context *context = fuzz_context();
