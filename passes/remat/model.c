@@ -33,25 +33,21 @@ static uint32_t *list_for(model *self, const gcn_operand *operand, uint32_t id) 
 }
 
 /* An `undef` read is listed too: it may be a hidden one, and it keeps its register in use. */
-static void add_mentions(model *self, uint32_t node_id, const gcn_operand *operand) {
-    FOR_EACH_PIECE (id, operand) {
-        uint32_t *list = list_for(self, operand, id);
-        if (self->mentions.items[*list].node == node_id)
-            continue;
-        GCN_PUSH(self->arena, &self->mentions, (mention){node_id, *list});
-        *list = self->mentions.count - 1;
-        self->pieces.items[id].num_writers += gcn_operand_writes(operand);
-    }
+static void add_mention(model *self, uint32_t node_id, const gcn_operand *operand, uint32_t id) {
+    uint32_t *list = list_for(self, operand, id);
+    if (self->mentions.items[*list].node == node_id)
+        return;
+    GCN_PUSH(self->arena, &self->mentions, (mention){node_id, *list});
+    *list = self->mentions.count - 1;
+    self->pieces.items[id].num_writers += gcn_operand_writes(operand);
 }
 
-static void remove_mentions(model *self, uint32_t node_id, const gcn_operand *operand) {
-    FOR_EACH_PIECE (id, operand) {
-        uint32_t *list = list_for(self, operand, id);
-        for (; *list && self->mentions.items[*list].node != node_id; self->steps++)
-            list = &self->mentions.items[*list].next;
-        self->pieces.items[id].num_writers -= *list && gcn_operand_writes(operand);
-        *list = self->mentions.items[*list].next;
-    }
+static void remove_mention(model *self, uint32_t node_id, const gcn_operand *operand, uint32_t id) {
+    uint32_t *list = list_for(self, operand, id);
+    for (; *list && self->mentions.items[*list].node != node_id; self->steps++)
+        list = &self->mentions.items[*list].next;
+    self->pieces.items[id].num_writers -= *list && gcn_operand_writes(operand);
+    *list = self->mentions.items[*list].next;
 }
 
 static bool is_virtual(const gcn_operand *operand) {
@@ -85,7 +81,8 @@ static void add_original(model *self, const gcn_instr *instr, uint32_t at,
     FOR_EACH_OPERAND (operand, instr) {
         if (!is_virtual(operand))
             continue;
-        add_mentions(self, id, operand);
+        FOR_EACH_PIECE (part, operand)
+            add_mention(self, id, operand, part);
         if (gcn_operand_writes(operand))
             note_write(self, id, operand, first_writers);
         if (operand->flags & (GCN_REG_LO16 | GCN_REG_HI16 | GCN_REG_INTERNAL))
@@ -193,17 +190,35 @@ model *model_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena) {
 
 /* Editing */
 
-/* Remembers the ranges of an instruction's pieces as they were before the edit. */
-static void note_changes(model *self, const gcn_instr *instr) {
+/* Remembers the range of a piece as it was before the edit. */
+static void note_change(model *self, uint32_t id) {
+    for (uint32_t i = self->changes.count; i-- > 0; self->steps++)
+        if (self->changes.items[i].piece == id)
+            return;
+    GCN_PUSH(self->arena, &self->changes, (change){id, range_of(self, id)});
+}
+
+static bool mentions_alike(const gcn_instr *instr, const gcn_operand *like, uint32_t id) {
+    FOR_EACH_OPERAND (operand, instr)
+        if (id - operand->piece < operand->count &&
+            gcn_operand_writes(operand) == gcn_operand_writes(like))
+            return true;
+    return false;
+}
+
+typedef void mention_edit(model *self, uint32_t node_id, const gcn_operand *operand, uint32_t id);
+
+/* A piece that both have is left alone: it may be an address with thousands of readers. */
+static void edit_difference(model *self, uint32_t node_id, const gcn_instr *instr,
+                            const gcn_instr *other, mention_edit *edit) {
     FOR_EACH_OPERAND (operand, instr) {
         if (!is_virtual(operand))
             continue;
         FOR_EACH_PIECE (id, operand) {
-            bool noted = false;
-            for (uint32_t i = self->changes.count; !noted && i-- > 0; self->steps++)
-                noted = self->changes.items[i].piece == id;
-            if (!noted)
-                GCN_PUSH(self->arena, &self->changes, (change){id, range_of(self, id)});
+            if (other && mentions_alike(other, operand, id))
+                continue;
+            note_change(self, id);
+            edit(self, node_id, operand, id);
         }
     }
 }
@@ -218,19 +233,11 @@ uint32_t model_add_vreg(model *self, uint32_t like) {
 
 void model_replace(model *self, uint32_t id, const gcn_instr *instr) {
     const gcn_instr *old = self->nodes.items[id].instr;
+    if (old)
+        edit_difference(self, id, old, instr, remove_mention);
     if (instr)
-        note_changes(self, instr);
-    if (old) {
-        note_changes(self, old);
-        FOR_EACH_OPERAND (operand, old)
-            if (is_virtual(operand))
-                remove_mentions(self, id, operand);
-    }
+        edit_difference(self, id, instr, old, add_mention);
     self->nodes.items[id].instr = instr;
-    if (instr)
-        FOR_EACH_OPERAND (operand, instr)
-            if (is_virtual(operand))
-                add_mentions(self, id, operand);
 }
 
 /* They go ahead of the copies that are there already, which may be their readers. */

@@ -43,13 +43,22 @@ static void run(pipeline *bound, gcn_context *context, const gcn_target *target,
     gcn_module_free(module);
 }
 
+/* Keeps the target, which is slow to load, and the modules, whose counters libFuzzer reads. */
+static gcn_context *lasting_context(void) {
+    static gcn_context *context;
+    if (context)
+        return context;
+    context = fuzz_context();
+    gcn_arena *arena = gcn_arena_create(NULL);
+    for (const char *const *name = gcn_plugin_names(context, arena); *name; name++)
+        gcn_plugin_load(NULL, context, *name, gcn_nowhere());
+    gcn_arena_free(arena);
+    return context;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    /* A target is slow to load, and a pipeline needs a context of its own. */
-    static gcn_context *lasting;
-    if (!lasting)
-        lasting = fuzz_context();
     const gcn_target *target = NULL;
-    fuzz_require(gcn_target_load(&target, lasting, "gfx90a") == GCN_OK, "gfx90a loads");
+    fuzz_require(gcn_target_load(&target, lasting_context(), "gfx90a") == GCN_OK, "gfx90a loads");
     if (names_a_path(bytes, size))
         return -1;
     gcn_context *context = fuzz_context();
