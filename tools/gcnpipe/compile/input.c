@@ -45,7 +45,8 @@ static gcn_status take_ir(compilation *self) {
 /* Without --llvm, MIR goes to the version whose dialect it is in. */
 static gcn_status take_mir(compilation *self) {
     self->ours = (program){.file.at = self->start, .source = self->source};
-    if (program_load(self, &self->ours) != GCN_OK)
+    if (program_load(self, &self->ours) != GCN_OK ||
+        (self->output_kind != FILE_MIR && mend_fences(self, &self->ours) != GCN_OK))
         return GCN_FAILED;
     settle_input_cut(self);
     gcn_module *module = self->ours.module;

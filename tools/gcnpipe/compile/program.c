@@ -139,7 +139,11 @@ gcn_status program_advance(compilation *self, program *code, cut to, uint32_t fl
         return GCN_FAILED;
     llc_file input = code->file;
     program_release(code);
-    return llc_translate(&code->file, &self->llc, input, to, flags);
+    if (llc_translate(&code->file, &self->llc, input, to, flags) != GCN_OK)
+        return GCN_FAILED;
+    if (input.at != CUT_IR || to >= CUT_LATE)
+        return GCN_OK;
+    return program_load(self, code) ? GCN_FAILED : renumber_fences(self, code, input.path);
 }
 
 void program_release(program *code) {

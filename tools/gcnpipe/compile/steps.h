@@ -49,6 +49,13 @@ void settle_input_cut(compilation *self);
 gcn_status settle_resumption(compilation *self, stage_kind stage);
 gcn_status refuse_virtual_registers(compilation *self, const program *code);
 
+/* fences.c */
+
+/* For code that llc has just made from the IR file `origin`. */
+gcn_status renumber_fences(compilation *self, program *code, const char *origin);
+/* For MIR of the user's that llc is to finish. */
+gcn_status mend_fences(compilation *self, program *code);
+
 /* fallback.c */
 
 gcn_status start_baseline(compilation *self);

@@ -8,17 +8,27 @@
 static const double clearly_faster = 0.92;
 static const double faster = 0.998;
 static const double slower = 1.01;
+/* The model knows no caches, so it underrates spills. Far fewer of them are worth some cycles. */
+static const double far_fewer = 0.75;
+static const double slower_for_far_fewer = 1.045;
 
 /* A later one overrules an earlier. */
 typedef enum verdict { SAME, BETTER, WORSE, ASKED_FOR, MISSING } verdict;
+
+static double allowed_cycles(const call_node *ours, const call_node *theirs) {
+    if (ours->usage.occupancy.waves.max < theirs->usage.occupancy.waves.max ||
+        ours->all_vgpr_spills > theirs->all_vgpr_spills)
+        return clearly_faster;
+    return ours->all_vgpr_spills < theirs->all_vgpr_spills * far_fewer ? slower_for_far_fewer
+                                                                       : slower;
+}
 
 static verdict judge(const call_node *ours, const call_node *theirs, uint32_t asked_waves) {
     const uint32_t waves = ours->usage.occupancy.waves.max;
     const uint32_t their_waves = theirs->usage.occupancy.waves.max;
     if (their_waves < asked_waves && waves > their_waves)
         return ASKED_FOR;
-    const bool pays = waves < their_waves || ours->all_vgpr_spills > theirs->all_vgpr_spills;
-    const double allowed = pays ? clearly_faster : slower;
+    const double allowed = allowed_cycles(ours, theirs);
     const double cycles = ours->cost.cycles;
     /* How often a callee runs is a guess, so the caller's body must hold its own as well. */
     if (cycles > theirs->cost.cycles * allowed || ours->body_cycles > theirs->body_cycles * allowed)
