@@ -37,13 +37,37 @@ MORE = """fence syncscope("wavefront") release
   fence syncscope("agent") acquire
   store i32 %w, ptr addrspace(3) %q"""
 
-# Settings of a kernel that follow from its registers and its frame.
-OURS = r"next_free_|accum_offset|private_segment_(fixed_size|wavefront)|reserve_"
+# Dynamic LDS, preloaded arguments, annotated fences, cache policies and a mode of its own.
+FEATURES = """target triple = "amdgcn-amd-amdhsa"
+@dyn = external addrspace(3) global [0 x i8]
+@dyn2 = addrspace(3) global [5 x i32] poison
+
+define amdgpu_kernel void @"with one"(ptr addrspace(1) inreg %p, i32 inreg %n) {
+  %q = getelementptr i32, ptr addrspace(3) @dyn, i32 %n
+  store i32 %n, ptr addrspace(3) %q
+  fence syncscope("workgroup") release, !mmra !0
+  call void @llvm.amdgcn.s.barrier()
+  %old = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic, !mmra !0
+  store i32 %old, ptr addrspace(1) %p, !nontemporal !{i32 1}
+  ret void
+}
+
+define amdgpu_kernel void @without(float %x) "denormal-fp-math-f32"="preserve-sign" {
+  %y = fdiv float 1.5, %x
+  store volatile float %y, ptr addrspace(3) @dyn2
+  ret void
+}
+
+!0 = !{!"amdgpu-synchronize-as", !"local"}
+"""
+
+# What follows from a kernel's registers and frame, or is a formula when a callee comes later.
+OURS = r"next_free_|accum_offset|private_segment_(fixed_size|wavefront)|reserve_|dynamic_stack"
 EFFECTS = r"s_(barrier|setreg|sendmsg|sleep|trap|swappc|dcache)|buffer_(wb|inv)|\w+_atomic_"
 
 
 def synchronisation(assembly):
-    """Launch settings, effects, cache policies, and barriers that do not wait for an LDS write."""
+    """Settings, effects, cache policies, and barriers that do not wait for an LDS write."""
     found = Counter()
     is_writing = False
     for line in re.sub(r" *;.*", "", assembly).splitlines():
@@ -51,6 +75,8 @@ def synchronisation(assembly):
         policies = re.findall(r"\b(?:glc|slc|scc)\b", operands)
         if word.startswith(".amdhsa_") and not re.search(OURS, word):
             found[word, operands] += 1
+        elif word in (".value_kind:", ".uses_dynamic_stack:", ".kernarg_segment_size:"):
+            found[word, operands.strip()] += 1
         elif re.match(EFFECTS, word) or policies:
             found[word, *policies] += 1
         found["early barrier"] += word == "s_barrier" and is_writing
@@ -75,6 +101,15 @@ class Cuts(DriverCase):
         for stage in "pre_ra", "sgpr_spills":
             with self.subTest(stage):
                 self.assert_as_llc("k.bc", "gfx90a", self.write("p.dsl", f"stage {stage} {{ }}"))
+
+    def test_what_mir_cannot_say_survives(self):
+        source = self.write("k.ll", FEATURES)
+        for cpu in "gfx900", "gfx90a":
+            self.assert_as_llc(source, cpu)
+            theirs = self.call(*llc(cpu), source, "-o", "-").stdout
+            arguments = "run", "default", source, "--target", cpu, "--leave-to-llvm=with one", "-q"
+            self.assertEqual(self.gcnpipe(*arguments, "-ok.s").stderr, "")
+            self.assertEqual(synchronisation(self.read("k.s").decode()), synchronisation(theirs))
 
     def test_the_mir_that_we_write_has_its_readers_numbers(self):
         self.write("k.ll", FENCES.replace("MORE", MORE))

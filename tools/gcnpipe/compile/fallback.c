@@ -120,7 +120,8 @@ static gcn_status write_mix(compilation *self, const selection *chosen) {
     output_file file;
     if (!path || output_open(&file, self->context, self->arena, path) != GCN_OK)
         return GCN_FAILED;
-    document_print(chosen->has_theirs ? chosen->theirs.ir : chosen->ours.ir, file.stream);
+    document_print_ir(chosen->has_theirs ? chosen->theirs.ir : chosen->ours.ir, self->arena,
+                      file.stream);
     for (uint32_t i = 0; i < chosen->theirs.functions.count; i++) {
         outcome *function = outcome_of(self, gcn_module_function(self->baseline.module, i));
         const call_node *side = function->fallback ? function->baseline : function->ours;

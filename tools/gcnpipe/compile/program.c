@@ -96,14 +96,14 @@ static void print_for_llc(compilation *self, const program *code, FILE *stream) 
     bool has_stubs = self->original.path && needs_baseline(self) && code == &self->ours;
     gcn_arena *scratch = gcn_arena_create(self->arena);
     mir_text text = mir_text_split(scratch, module_text(scratch, code->module, 0).bytes);
-    document_print(text.ir, stream);
+    document_print_ir(text.ir, scratch, stream);
     for (uint32_t i = 0; i < text.functions.count; i++) {
         if (has_stubs && outcome_of(self, gcn_module_function(code->module, i))->given_up)
             document_print_stub(text.functions.items[i], stream);
         else if (code->file.at >= CUT_LATE)
             document_print_late(text.functions.items[i], stream);
         else
-            document_print(text.functions.items[i], stream);
+            document_print_function(text.functions.items[i], stream);
     }
     gcn_arena_free(scratch);
 }

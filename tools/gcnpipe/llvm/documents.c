@@ -53,7 +53,7 @@ bool mir_text_metadata_agrees(const mir_text *a, const mir_text *b) {
     }
 }
 
-void document_print(document whole, FILE *stream) {
+static void document_print(document whole, FILE *stream) {
     fwrite(whole.begin, 1, length_of(whole), stream);
 }
 
@@ -75,6 +75,69 @@ static document line_with(document within, const char *text) {
 
 static unsigned long number_after(document within, const char *text) {
     return strtoul(find_text(within, text).end, NULL, 10);
+}
+
+/* The first global that a line names, as it is spelled and without its `@`. */
+static document global_in(document line) {
+    const char *name = find_text(line, "@").end;
+    if (*name == '"')
+        return (document){name, find_text((document){name + 1, line.end}, "\"").end};
+    return (document){name, name + strcspn(name, " (,)\n")};
+}
+
+static bool mentions(document text, document global) {
+    while (length_of(text = (document){find_text(text, "@").begin, text.end})) {
+        document found = global_in(text);
+        if (length_of(found) == length_of(global) &&
+            memcmp(found.begin, global.begin, length_of(global)) == 0)
+            return true;
+        text.begin = found.end;
+    }
+    return false;
+}
+
+static bool uses_dynamic_lds(document body, document globals) {
+    for (document line; length_of(line = line_with(globals, "addrspace(3) global [0 x"));
+         globals.begin = line.end)
+        if (mentions(body, global_in(line)))
+            return true;
+    return false;
+}
+
+/* MIR forgets that a kernel uses dynamic LDS, and its hidden argument for the size would go from
+ * the metadata. llc takes a variable of this name as a sign of it. */
+static void mark_dynamic_lds(document kernel, document globals, gcn_arena *arena, FILE *stream) {
+    document name = global_in(kernel);
+    const int quotes = *name.begin == '"';
+    const char *mark = gcn_arena_format(arena, "llvm.amdgcn.%.*s.dynlds",
+                                        (int)length_of(name) - 2 * quotes, name.begin + quotes);
+    if (uses_dynamic_lds(kernel, globals) && !length_of(find_text(globals, mark)))
+        fprintf(stream, "  @\"%s\" = external addrspace(3) global [0 x i8]\n", mark);
+}
+
+void document_print_ir(document ir, gcn_arena *arena, FILE *stream) {
+    document rest = {find_line(ir, "  define ").begin, ir.end};
+    const document globals = {ir.begin, rest.begin};
+    const bool may_need_marks = length_of(find_text(globals, "addrspace(3) global [0 x"));
+    document_print(globals, stream);
+    for (document left = rest, head;
+         may_need_marks && length_of(head = find_line(left, "  define "));) {
+        left.begin = find_line((document){head.end, left.end}, "  }").end;
+        if (length_of(find_text(head, " amdgpu_kernel ")))
+            mark_dynamic_lds((document){head.begin, left.begin}, globals, arena, stream);
+    }
+    document_print(rest, stream);
+}
+
+/* llc cannot read these annotations back. They only relax a fence, so it is safe without them. */
+void document_print_function(document function, FILE *stream) {
+    for (document mark; length_of(mark = find_text(function, " mmra !"));) {
+        const bool follows_operand = mark.begin[-1] == ',';
+        document_print((document){function.begin, mark.begin - follows_operand}, stream);
+        function.begin = mark.end + strspn(mark.end, "0123456789");
+        function.begin += !follows_operand && *function.begin == ',';
+    }
+    document_print(function, stream);
 }
 
 /* llc prints this key with the object's id, and reads it as a position in the list. The two differ
@@ -107,13 +170,13 @@ static void print_with_short_branches(document rest, FILE *stream) {
             successors.begin--;
         document last = line_with((document){first.end, rest.end}, "S_SETPC_B64");
         document place = {find_text(last, ", debug-location").begin, last.end};
-        document_print((document){rest.begin, first.begin}, stream);
+        document_print_function((document){rest.begin, first.begin}, stream);
         fprintf(stream, "    S_BRANCH %%bb.%lu%s", number_after(successors, "%bb."),
                 length_of(place) ? "" : "\n");
         document_print(place, stream);
         rest.begin = last.end;
     }
-    document_print(rest, stream);
+    document_print_function(rest, stream);
 }
 
 void document_print_late(document function, FILE *stream) {

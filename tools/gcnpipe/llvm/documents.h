@@ -22,8 +22,10 @@ bool mir_text_metadata_agrees(const mir_text *a, const mir_text *b);
 
 bool document_has_long_branch(document function);
 
-void document_print(document whole, FILE *stream);
-/* For a function whose frame is laid out: mends what llc cannot read of its own print. */
+/* These mend what llc would lose or refuse of its own print. */
+void document_print_ir(document ir, gcn_arena *arena, FILE *stream);
+void document_print_function(document function, FILE *stream);
+/* For a function whose frame is laid out. */
 void document_print_late(document function, FILE *stream);
 /* An empty function of the same name, which llc takes at any cut. */
 void document_print_stub(document function, FILE *stream);
