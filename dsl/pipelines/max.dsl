@@ -13,21 +13,30 @@ let effort = 4;
 let waves = 0;  # 0 leaves the choice to the cost model
 let rewrite = true;  # false leaves only what the checker proves equivalent
 
-stage pre_ra {
-  function_info;
-  if rewrite { peephole; }
-  schedule(effort: effort, waves: waves, tight: true);
-  best by cycles {
-    { }
-    { remat(waves: waves); schedule(effort: effort, waves: waves, tight: true); }
-  }
-  hoist;
-}
+sequence pack { schedule(effort: effort, waves: waves, tight: true); }
 
-stage regalloc {
+sequence finish {
+  hoist;
   allocate(bank: sgpr, effort: effort, waves: waves);
   lower_sgpr_spills;
   allocate(bank: vgpr, effort: effort, waves: waves);
+}
+
+stage pre_ra {
+  function_info;
+  if rewrite { peephole; }
+  pack;
+}
+
+# Each candidate is judged by its real allocation. Beside its modelled cycles, a wave counts 1% for
+# it; scratch memory counts 2% against it, and each spill 0.4%.
+stage regalloc {
+  best by cycles * (1000 - 10 * occupancy + 20 * min(spills, 1) + 4 * spills) {
+    { finish; }
+    { remat(waves: waves); finish; }
+    { remat(waves: waves); pack; finish; }
+    { remat(waves: waves, margin: 4); schedule(waves: waves); finish; }
+  }
 }
 
 fallback llvm;
