@@ -9,14 +9,22 @@ static const char *register_text(printer *self, gcn_span reg) {
     return reg.count ? gcn_pieces_format(self->fn, reg, self->arena) : "";
 }
 
-/* llc takes the number for a position in the list, whatever the object's id is. */
+/* llc takes the number for a position in the list. The reader takes it for an id first, as llc
+ * prints it, so a position that is another object's id cannot be used. */
 static const char *frame_text(printer *self, uint32_t frame) {
-    uint32_t fixed = gcn_function_frame_object(self->fn, frame)->flags & GCN_FRAME_FIXED;
+    const gcn_frame_object *wanted = gcn_function_frame_object(self->fn, frame);
+    const uint32_t fixed = wanted->flags & GCN_FRAME_FIXED;
+    const uint32_t kind = GCN_FRAME_FIXED | GCN_FRAME_REMOVED;
     uint32_t position = 0;
     for (uint32_t id = 0; id < frame; id++)
-        position += (gcn_function_frame_object(self->fn, id)->flags &
-                     (GCN_FRAME_FIXED | GCN_FRAME_REMOVED)) == fixed;
-    return gcn_arena_format(self->arena, "%%%sstack.%u", fixed ? "fixed-" : "", position);
+        position += (gcn_function_frame_object(self->fn, id)->flags & kind) == fixed;
+    bool is_an_id = false;
+    for (uint32_t id = 0; id < gcn_function_num_frame_objects(self->fn); id++) {
+        const gcn_frame_object *object = gcn_function_frame_object(self->fn, id);
+        is_an_id |= (object->flags & kind) == fixed && object->number == position;
+    }
+    return gcn_arena_format(self->arena, "%%%sstack.%u", fixed ? "fixed-" : "",
+                            is_an_id ? wanted->number : position);
 }
 
 static void add_value(printer *self, tree_node *parent, const char *name, const info_key *key,

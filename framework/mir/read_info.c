@@ -23,21 +23,23 @@ static info_value read_reg_list(reader *self, const info_key *key, const tree_no
     return (info_value){.present = true, .regs = regs.items, .num_regs = regs.count};
 }
 
-/* llc reads the number as a position in the list of objects, but prints the object's id. They
- * differ when ids have gaps, and then the id is tried too. */
+/* llc prints the object's id, but reads the number as a position in the list of objects. They
+ * differ when ids have gaps, and then the position is tried too. */
 static int64_t read_frame_index(reader *self, const info_key *key, const tree_node *value) {
     bool fixed = false;
     uint64_t number = 0;
     const char *end = after_frame_name(value->text, &fixed, &number);
+    const uint32_t named = end ? find_frame_object(self, fixed, number) : GCN_NONE;
+    if (named != GCN_NONE)
+        return named;
     uint64_t position = 0;
     for (uint32_t id = 0; end && id < gcn_function_num_frame_objects(self->fn); id++) {
         bool is_fixed = gcn_function_frame_object(self->fn, id)->flags & GCN_FRAME_FIXED;
         if (is_fixed == fixed && position++ == number)
             return id;
     }
-    uint32_t id = end ? find_frame_object(self, fixed, number) : GCN_NONE;
-    refuse(self, key, value, id == GCN_NONE ? "a stack object that exists" : NULL);
-    return id;
+    refuse(self, key, value, "a stack object that exists");
+    return GCN_NONE;
 }
 
 static info_value read_value(reader *self, const info_key *key, const tree_node *value) {

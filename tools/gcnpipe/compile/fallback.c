@@ -1,7 +1,7 @@
 /* `fallback llvm`: the user's own llc run beside ours, and one module made of the two. */
 #include "compile/steps.h"
 #include "system/output.h"
-#include "llvm/documents.h"
+#include "llvm/mending.h"
 
 bool needs_baseline(const compilation *self) {
     return self->compares || (self->options->left_to_llvm.count && self->output_kind != FILE_MIR &&
@@ -52,7 +52,7 @@ static gcn_status launch_ours(compilation *self) {
     const llc_file input = self->ours.file;
     program_release(&self->ours);
     return llc_start(&self->our_run, &self->llc, input, CUT_FINAL,
-                     self->compares ? LLC_DISPENSABLE : 0);
+                     LLC_SHORT_BRANCHES | (self->compares ? LLC_DISPENSABLE : 0));
 }
 
 static gcn_status measure_ours(compilation *self) {
@@ -85,8 +85,15 @@ static bool has_contender(const compilation *self) {
 typedef struct selection {
     mir_text ours, theirs;
     bool has_ours, has_theirs, has_calls;
-    bool has_far_callee; /* one of llc's, with a long branch */
+    bool has_fixed_branch;
 } selection;
+
+/* A long branch of llc's is lengthened anew. That fails if a caller counts on the registers that it
+ * took the first time, or if it has spilled for them. */
+static bool has_fixed_branch(const outcome *function, document text) {
+    return function->fallback && document_has_long_branch(text) &&
+           (function->baseline->is_called || !document_reserves_branch_register(text));
+}
 
 static selection survey(compilation *self) {
     selection chosen = {.theirs = mir_text_split(self->arena, self->baseline.source->text)};
@@ -95,8 +102,7 @@ static selection survey(compilation *self) {
         chosen.has_ours |= !function->fallback;
         chosen.has_theirs |= function->fallback;
         chosen.has_calls |= function->baseline->calls.count > 0;
-        chosen.has_far_callee |= function->fallback && function->baseline->is_called &&
-                                 document_has_long_branch(chosen.theirs.functions.items[i]);
+        chosen.has_fixed_branch |= has_fixed_branch(function, chosen.theirs.functions.items[i]);
     }
     if (chosen.has_ours)
         chosen.ours = mir_text_split(self->arena, self->ours.source->text);
@@ -106,10 +112,8 @@ static selection survey(compilation *self) {
 static const char *obstacle_to_mixing(const selection *chosen) {
     if (!chosen->has_ours || !chosen->has_theirs)
         return NULL;
-    /* The branch is lengthened anew, and its caller counts on the registers taken the first time.
-     */
-    if (chosen->has_far_callee)
-        return "a callee with long branches cannot be taken from llc's run alone";
+    if (chosen->has_fixed_branch)
+        return "a function with long branches cannot be taken from llc's run alone";
     return mir_text_metadata_agrees(&chosen->ours, &chosen->theirs)
                ? NULL
                : "the two runs number their metadata differently, so they cannot be mixed";
@@ -146,6 +150,7 @@ gcn_status mix_with_baseline(compilation *self) {
     if (obstacle)
         fall_back_entirely(self, obstacle);
     /* Resuming is quicker and gives the same bytes, but it would put callers before callees. */
-    const bool runs_uncut = !chosen.has_ours && (chosen.has_calls || !chosen.has_theirs);
+    const bool runs_uncut =
+        !chosen.has_ours && (chosen.has_calls || chosen.has_fixed_branch || !chosen.has_theirs);
     return obstacle || runs_uncut ? GCN_OK : write_mix(self, &chosen);
 }

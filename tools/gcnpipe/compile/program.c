@@ -1,7 +1,7 @@
 /* Moving a module between memory, files and llc. */
 #include "compile/steps.h"
 #include "system/output.h"
-#include "llvm/documents.h"
+#include "llvm/mending.h"
 
 #include <errno.h>
 #include <string.h>
@@ -141,9 +141,11 @@ gcn_status program_advance(compilation *self, program *code, cut to, uint32_t fl
     program_release(code);
     if (llc_translate(&code->file, &self->llc, input, to, flags) != GCN_OK)
         return GCN_FAILED;
-    if (input.at != CUT_IR || to >= CUT_LATE)
+    if (input.at != CUT_IR || to >= CUT_FINAL)
         return GCN_OK;
-    return program_load(self, code) ? GCN_FAILED : renumber_fences(self, code, input.path);
+    if (program_load(self, code) != GCN_OK || refuse_lost_preloads(self, code) != GCN_OK)
+        return GCN_FAILED;
+    return renumber_fences(self, code, input.path);
 }
 
 void program_release(program *code) {

@@ -47,6 +47,8 @@ gcn_status run_stages(compilation *self);
 void settle_input_cut(compilation *self);
 /* Settles the cut at which llc takes over after a stage. */
 gcn_status settle_resumption(compilation *self, stage_kind stage);
+/* For code that llc has just made from IR, and is to resume. */
+gcn_status refuse_lost_preloads(compilation *self, const program *code);
 gcn_status refuse_virtual_registers(compilation *self, const program *code);
 
 /* fences.c */

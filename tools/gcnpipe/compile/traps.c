@@ -1,5 +1,6 @@
 /* Guards against code that llc would resume without a word, and miscompile. */
 #include "compile/steps.h"
+#include "llvm/documents.h"
 
 static bool is_stubbed(compilation *self, const gcn_function *fn) {
     return needs_baseline(self) && outcome_of(self, fn)->given_up;
@@ -37,6 +38,16 @@ void settle_input_cut(compilation *self) {
             find_instr(fn, switches_mode, (void *)self->target))
             self->ours.file.at = CUT_UNALLOCATED;
     }
+}
+
+gcn_status refuse_lost_preloads(compilation *self, const program *code) {
+    if (self->tools.version >= LLVM_NEWEST ||
+        !document_preloads_arguments(mir_text_split(self->arena, code->source->text).ir))
+        return GCN_OK;
+    return gcn_fail(
+        self->context, gcn_nowhere(),
+        "a kernel has preloaded (inreg) arguments, which the MIR of LLVM %u loses; use LLVM %d",
+        self->tools.version, LLVM_NEWEST);
 }
 
 static bool has_virtual_register(const gcn_instr *instr, void *data) {

@@ -71,6 +71,15 @@ const char *clang_level(const word_list *flags) {
     return level;
 }
 
+static bool is_llcs_without_f(const char *flag) {
+    static const char *const flags[] = {"-ffunction-sections", "-fdata-sections",
+                                        "-fstack-size-section", "-faddrsig"};
+    for (size_t i = 0; i < GCN_COUNT_OF(flags); i++)
+        if (strcmp(flag, flags[i]) == 0)
+            return true;
+    return false;
+}
+
 void clang_add_llc_flags(gcn_arena *arena, word_list *llc_flags, const word_list *flags) {
     for (uint32_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
@@ -81,7 +90,10 @@ void clang_add_llc_flags(gcn_arena *arena, word_list *llc_flags, const word_list
             GCN_PUSH(arena, llc_flags, flag + strlen("-mllvm="));
         else if (has_value && strcmp(flag, "-target-feature") == 0)
             GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-mattr=%s", flags->items[++i]));
-        else if (strcmp(flag, "-ffunction-sections") == 0 || strcmp(flag, "-fdata-sections") == 0)
+        else if (text_starts_with(flag, "-Rpass-analysis="))
+            GCN_PUSH(arena, llc_flags,
+                     gcn_arena_format(arena, "-pass-remarks-analysis%s", strchr(flag, '=')));
+        else if (is_llcs_without_f(flag))
             GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-%s", flag + 2));
     }
 }

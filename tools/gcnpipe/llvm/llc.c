@@ -71,8 +71,10 @@ static word_list command_of(const llc_run *run, const llc_setup *setup) {
         ADD_WORDS(arena, &words, "-amdgpu-spill-vgpr-to-agpr=0");
     if (run->flags & LLC_NO_CLAUSES)
         ADD_WORDS(arena, &words, "-amdgpu-max-memory-clause=1");
-    ADD_WORDS(arena, &words, cut_flag(setup, from, cuts[from].resume),
-              cut_flag(setup, to, cuts[to].stop), from == CUT_IR ? NULL : "-x=mir");
+    const char *stop =
+        run->flags & LLC_SHORT_BRANCHES ? "-stop-before=branch-relaxation" : cuts[to].stop;
+    ADD_WORDS(arena, &words, cut_flag(setup, from, cuts[from].resume), cut_flag(setup, to, stop),
+              from == CUT_IR ? NULL : "-x=mir");
     return words;
 }
 

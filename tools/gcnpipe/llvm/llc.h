@@ -40,7 +40,9 @@ enum {
     LLC_NO_SCHEDULER = 1 << 1, /* implied from CUT_SCHEDULED */
     LLC_NO_CLAUSES = 1 << 2,   /* keep no input of a load alive for a memory clause */
     LLC_SILENT = 1 << 3,       /* a side run, whose warnings would only mislead */
-    LLC_DISPENSABLE = 1 << 4   /* if llc fails that is a warning, and the output has no path */
+    LLC_DISPENSABLE = 1 << 4,  /* if llc fails that is a warning, and the output has no path */
+    LLC_SHORT_BRANCHES =
+        1 << 5 /* stop where CUT_FINAL is resumed, before branches are lengthened */
 };
 
 typedef struct llc_run {
