@@ -15,6 +15,20 @@ for group in "$@"; do
   esac
 done
 
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+
+# Debian 12 has LLVM 22 in its security suite, which a system made with debootstrap leaves out.
+add_security_suite() {
+  local mirror list=/etc/apt/sources.list.d/bookworm-security.list
+  # shellcheck disable=SC2016  # apt expands this
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Codename: bookworm' | sed -n 1p)
+  [[ -n $mirror ]] || return 0
+  echo "Adding Debian's security suite, in $list" >&2
+  echo "deb ${mirror%/}-security bookworm-security main" | "${as_root[@]}" tee "$list" >/dev/null
+  "${as_root[@]}" apt-get -qq update
+}
+
 missing=()
 for package in "${packages[@]}"; do
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
@@ -22,10 +36,9 @@ for package in "${packages[@]}"; do
 done
 if ((${#missing[@]})); then
   echo "Installing ${missing[*]}" >&2
-  apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
-  "${apt[@]}" update
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+  "${as_root[@]}" apt-get -qq update
+  apt-cache show llvm-22 &>/dev/null || add_security_suite
+  "${as_root[@]}" apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 fi
 
 cmake -S . -B build -G Ninja --log-level=WARNING
