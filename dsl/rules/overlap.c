@@ -44,6 +44,22 @@ static bool terms_meet(const rule *a, const term *x, const rule *b, const term *
     return x->writes || origin_of(a, x) == origin_of(b, y);
 }
 
+/* `%x, 3` and `%x, 5` both fit an operation on 5 and 3, but no compiler leaves that unfolded. */
+static bool operands_meet(const rule *a, const rule *b, uint32_t index, const gcn_opcode *opcode,
+                          bool swap) {
+    const rule_instr *left = &a->pattern.items[index], *right = &b->pattern.items[index];
+    bool only_left = false, only_right = false; /* of the two sources, asks for an immediate */
+    for (uint32_t i = 0; i < left->terms.count; i++) {
+        const uint32_t other = opcode->flags & GCN_OP_SYMMETRIC ? swapped_operand(opcode, i) : i;
+        const term *x = &left->terms.items[i], *y = &right->terms.items[swap ? other : i];
+        if (!terms_meet(a, x, b, y))
+            return false;
+        only_left |= other != i && needs_immediate(x) && !needs_immediate(y);
+        only_right |= other != i && needs_immediate(y) && !needs_immediate(x);
+    }
+    return !(only_left && only_right);
+}
+
 static bool instrs_meet(const rule *a, const rule *b, uint32_t index) {
     const rule_instr *left = &a->pattern.items[index], *right = &b->pattern.items[index];
     const gcn_opcode *shared = NULL;
@@ -52,14 +68,9 @@ static bool instrs_meet(const rule *a, const rule *b, uint32_t index) {
             shared =
                 left->opcodes.items[i] == right->opcodes.items[k] ? left->opcodes.items[i] : shared;
     const uint32_t orders = !shared ? 0 : shared->flags & GCN_OP_SYMMETRIC ? 2 : 1;
-    for (uint32_t swap = 0; swap < orders; swap++) {
-        bool meet = true;
-        for (uint32_t i = left->terms.count; meet && i-- > 0;)
-            meet = terms_meet(a, &left->terms.items[i], b,
-                              &right->terms.items[swap ? swapped_operand(shared, i) : i]);
-        if (meet)
+    for (uint32_t swap = 0; swap < orders; swap++)
+        if (operands_meet(a, b, index, shared, swap))
             return true;
-    }
     return false;
 }
 
