@@ -28,6 +28,7 @@ def for_llvm_19(ir):
     """Takes out of LLVM 22's IR what 19 cannot parse."""
     ir = re.sub(r"^target datalayout.*", "", ir, flags=re.M)
     ir = re.sub(r" (captures\([^)]*\)|samesign|nocreateundeforpoison|dead_on_return)", "", ir)
+    ir = ir.replace("cc: DW_CC_LLVM_DeviceKernel", "cc: DW_CC_LLVM_OpenCLKernel")
     ir = re.sub(r", (errnomem|target_mem\d): \w+", "", ir)
     return re.sub(r"(@llvm\.lifetime\.\w+\.p5\()(?=ptr)", r"\1i64 -1, ", ir).replace(
         "i64 -1, ptr addrspace(5))", "i64, ptr addrspace(5))")
@@ -53,7 +54,8 @@ class MirCase(Case):
         result = self.copy(mir, cpu, "-q")
         # Two of LLVM's samples use opcodes of older processors.
         self.assertNotRegex(result.stderr, r"warning: (?!unknown opcode '\w+(ADDR64|LSHL_B64))")
-        if result.stdout != mir:
+        # The same text needs no second opinion, and llc-19 refuses some of what it prints.
+        if re.sub(r"\n+", "\n", result.stdout) != re.sub(r"\n+", "\n", mir):
             self.assertEqual(self.normalised(result.stdout, cpu, version),
                              self.normalised(mir, cpu, version))
 

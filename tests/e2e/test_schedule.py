@@ -7,6 +7,8 @@ from pathlib import Path
 from harness import KERNELS, SHARED, TARGETS, Case, corpus, llc, needs_shared
 
 PIPELINE = 'load "schedule"; stage pre_ra { schedule; }'
+# llc-22's verifier objects to the work of one of llc's own passes: see docs/llvm.md.
+LLVM_MFMA_BUG = r"(?s)# After AMDGPU Rewrite AGPR-Copy-MFMA.*Multiple connected components"
 
 
 class Schedule(Case):
@@ -15,6 +17,15 @@ class Schedule(Case):
         pipeline = self.write("p.dsl", PIPELINE)
         self.gcnpipe("run", pipeline, source, "--target", cpu, "-o", output, "-q", *verify)
         return self.dir / output
+
+    def verify_around_the_mfma_rewrite(self, source: Path, cpu: str) -> None:
+        scheduled = self.schedule(source, cpu, "scheduled.mir")
+        resume = [*llc(cpu), "-enable-misched=0", "-start-before=machine-scheduler", scheduled]
+        verify = ["-verify-machineinstrs", "-o", "verified"]
+        self.call(*resume, "-stop-before=amdgpu-rewrite-agpr-copy-mfma", *verify)
+        self.call(*resume, "-stop-after=virtregrewriter,2", "-o", "allocated.mir")
+        self.call(*llc(cpu), "-start-after=virtregrewriter,2", "allocated.mir", *verify)
+        self.gcnpipe("run", "p.dsl", source, "--target", cpu, "-o", "out.hsaco", "-q")
 
     def vgprs(self, mir: Path, cpu: str) -> int:
         report = json.loads(self.gcnpipe("report", mir, "--target", cpu, "--json").stdout)
@@ -29,7 +40,12 @@ class Schedule(Case):
     def test_corpus(self) -> None:
         for cpu, path in corpus(offset=2):
             with self.subTest(cpu=cpu, module=path.stem):
-                self.schedule(path, cpu, "out.hsaco")
+                try:
+                    self.schedule(path, cpu, "out.hsaco")
+                except AssertionError as failure:
+                    if not re.search(LLVM_MFMA_BUG, str(failure)):
+                        raise
+                    self.verify_around_the_mfma_rewrite(path, cpu)
 
     @needs_shared
     def test_debug_values_stay_in_place(self) -> None:

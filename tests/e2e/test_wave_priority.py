@@ -39,12 +39,18 @@ def random_function(draw: random.Random) -> Blocks:
     return blocks
 
 
+def bodies(mir: str) -> list[str]:
+    """In the order of their names, since llc's order depends on its pass manager."""
+    named = re.findall(r"(?ms)^name: +(\S+).*?^body:(.*?)^\.\.\.", mir)
+    return [body for _, body in sorted(named)]
+
+
 def outline(mir: str) -> list[list[tuple[list[int], list[str]]]]:
     """Per function and block: its successors, and its opcodes, S_SETPRIO as its level."""
     functions = []
-    for document in mir.split("\nbody:")[1:]:
+    for body in bodies(mir):
         blocks = []
-        for text in re.split(r"\n  bb\.\d+.*", document.split("\n...")[0])[1:]:
+        for text in re.split(r"\n  bb\.\d+.*", body)[1:]:
             successors = re.findall(r"%bb\.(\d+)", "".join(re.findall(r"successors:.*", text)))
             opcodes = re.findall(r"(?m)^ +(?:[^A-Z\n]*? )?(S_SETPRIO \d|[A-Z]\w+)", text)
             steps = [opcode.removeprefix("S_SETPRIO ") for opcode in opcodes]
@@ -69,6 +75,7 @@ class WavePriority(Case):
         command = [*llc(cpu), "-passes=amdgpu-set-wave-priority", option, source, "-o", "-"]
         theirs = outline(self.call(*command).stdout)
         ours = outline(self.place(source, threshold, cpu))
+        self.assertTrue(ours)
         self.assertEqual(list(map(len, ours)), list(map(len, theirs)))
         # llc renumbers the blocks, and spells out the successors that the input leaves implicit.
         ours = [[(b[0], a[1]) for a, b in zip(*pair)] for pair in zip(ours, theirs)]
