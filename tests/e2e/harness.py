@@ -1,6 +1,7 @@
 """What end-to-end tests share: where things are, and running programs in a scratch folder."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -27,6 +28,12 @@ def corpus(count=3, offset=0):
 
 def llc(cpu, version=22):
     return [f"llc-{version}", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={cpu}", "-enable-ipra=0"]
+
+
+def mir_bodies(mir):
+    """In the order of their names, since llc's order depends on its pass manager."""
+    named = re.findall(r"(?ms)^name: +(\S+).*?^body:(.*?)^\.\.\.", mir)
+    return [body for _, body in sorted(named)]
 
 
 class Case(unittest.TestCase):

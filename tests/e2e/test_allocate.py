@@ -2,7 +2,7 @@
 
 import re
 
-from harness import KERNELS, ROOT, SHARED, TARGETS, corpus, needs_shared
+from harness import KERNELS, ROOT, SHARED, TARGETS, corpus, mir_bodies, needs_shared
 from samples import DriverCase, holding, module
 
 PIPELINE = ROOT / "tests" / "suites" / "inputs" / "regalloc.dsl"
@@ -42,7 +42,7 @@ class Allocate(DriverCase):
     def test_a_lane_register_holds_nothing_else(self):
         source = SHARED / "seed-tests" / "wwm-liveness-extension.mir"
         mir = self.gcnpipe("run", PIPELINE, source, "--target=gfx906", "-o-").stdout
-        bodies = re.findall(r"^body:(.*?)^\.\.\.", mir, re.M | re.S)
+        bodies = mir_bodies(mir)
         self.assertEqual(len(bodies), 4)
         for body in bodies:
             (lanes,) = set(re.findall(r"(\$vgpr\d+) = SI_SPILL_S32_TO_VGPR", body))

@@ -7,15 +7,15 @@ from pathlib import Path
 from harness import KERNELS, SHARED, TARGETS, Case, corpus, llc, needs_shared
 
 PIPELINE = 'load "schedule"; stage pre_ra { schedule; }'
+VERIFY = ("--llc-arg", "-verify-machineinstrs")
 # llc-22's verifier objects to the work of one of llc's own passes: see docs/llvm.md.
 LLVM_MFMA_BUG = r"(?s)# After AMDGPU Rewrite AGPR-Copy-MFMA.*Multiple connected components"
 
 
 class Schedule(Case):
-    def schedule(self, source: Path, cpu: str, output: str) -> Path:
-        verify = ["--llc-arg", "-verify-machineinstrs"] if output.endswith(".hsaco") else []
+    def schedule(self, source: Path, cpu: str, output: str, *options: str) -> Path:
         pipeline = self.write("p.dsl", PIPELINE)
-        self.gcnpipe("run", pipeline, source, "--target", cpu, "-o", output, "-q", *verify)
+        self.gcnpipe("run", pipeline, source, "--target", cpu, "-o", output, "-q", *options)
         return self.dir / output
 
     def verify_around_the_mfma_rewrite(self, source: Path, cpu: str) -> None:
@@ -25,7 +25,7 @@ class Schedule(Case):
         self.call(*resume, "-stop-before=amdgpu-rewrite-agpr-copy-mfma", *verify)
         self.call(*resume, "-stop-after=virtregrewriter,2", "-o", "allocated.mir")
         self.call(*llc(cpu), "-start-after=virtregrewriter,2", "allocated.mir", *verify)
-        self.gcnpipe("run", "p.dsl", source, "--target", cpu, "-o", "out.hsaco", "-q")
+        self.schedule(source, cpu, "out.hsaco")
 
     def vgprs(self, mir: Path, cpu: str) -> int:
         report = json.loads(self.gcnpipe("report", mir, "--target", cpu, "--json").stdout)
@@ -33,7 +33,7 @@ class Schedule(Case):
 
     def test_a_kernel_becomes_a_code_object(self) -> None:
         for cpu, name in zip(TARGETS, ("stencil.cl", "reduce.cl", "nbody.cl")):
-            code = self.schedule(KERNELS / name, cpu, "out.hsaco").read_bytes()
+            code = self.schedule(KERNELS / name, cpu, "out.hsaco", *VERIFY).read_bytes()
             self.assertEqual(code[:4], b"\x7fELF")
 
     @needs_shared
@@ -41,7 +41,7 @@ class Schedule(Case):
         for cpu, path in corpus(offset=2):
             with self.subTest(cpu=cpu, module=path.stem):
                 try:
-                    self.schedule(path, cpu, "out.hsaco")
+                    self.schedule(path, cpu, "out.hsaco", *VERIFY)
                 except AssertionError as failure:
                     if not re.search(LLVM_MFMA_BUG, str(failure)):
                         raise

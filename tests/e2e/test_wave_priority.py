@@ -4,7 +4,7 @@ import random
 import re
 from pathlib import Path
 
-from harness import Case, corpus, llc, needs_shared
+from harness import Case, corpus, llc, mir_bodies, needs_shared
 
 LOAD = "$vgpr0 = GLOBAL_LOAD_DWORD undef $vgpr2_vgpr3, 0, 0, implicit $exec"
 VALU = "$vgpr1 = V_MOV_B32_e32 0, implicit $exec"
@@ -39,16 +39,10 @@ def random_function(draw: random.Random) -> Blocks:
     return blocks
 
 
-def bodies(mir: str) -> list[str]:
-    """In the order of their names, since llc's order depends on its pass manager."""
-    named = re.findall(r"(?ms)^name: +(\S+).*?^body:(.*?)^\.\.\.", mir)
-    return [body for _, body in sorted(named)]
-
-
 def outline(mir: str) -> list[list[tuple[list[int], list[str]]]]:
     """Per function and block: its successors, and its opcodes, S_SETPRIO as its level."""
     functions = []
-    for body in bodies(mir):
+    for body in mir_bodies(mir):
         blocks = []
         for text in re.split(r"\n  bb\.\d+.*", body)[1:]:
             successors = re.findall(r"%bb\.(\d+)", "".join(re.findall(r"successors:.*", text)))
