@@ -30,13 +30,7 @@ static bool pays_for_unsure_waves(const call_node *ours, const call_node *llvms)
            gcn_cost_cycles(&ours->cost, waves) > gcn_cost_cycles(&llvms->cost, waves);
 }
 
-verdict fallback_judge(const call_node *ours, const call_node *llvms, uint32_t asked_waves) {
-    /* LLVM misjudges what a transfer touches and which counter it takes, so its code may be wrong.
-     */
-    if (ours->transfers_to_lds)
-        return VERDICT_ASKED_FOR;
-    if (waves_of(llvms) < asked_waves && waves_of(ours) > waves_of(llvms))
-        return VERDICT_ASKED_FOR;
+static verdict by_figures(const call_node *ours, const call_node *llvms) {
     const double allowed = allowed_cycles(ours, llvms);
     const double cycles = ours->cost.cycles;
     /* How often a callee runs is a guess, so the caller's body must hold its own as well. */
@@ -62,13 +56,26 @@ static bool burdens_callers(const call_node *ours, const call_node *llvms) {
                gcn_cost_cycles(&llvms->cost, waves) * (1 + gcn_policy_get()->tolerance);
 }
 
-verdict fallback_judge_callee(const call_node *ours, const call_node *llvms, uint32_t asked_waves) {
-    const verdict alone = fallback_judge(ours, llvms, asked_waves);
-    if (alone == VERDICT_ASKED_FOR)
-        return alone;
+static verdict by_figures_as_callee(const call_node *ours, const call_node *llvms) {
     if (burdens_callers(ours, llvms))
         return VERDICT_WORSE;
+    const verdict alone = by_figures(ours, llvms);
     return alone == VERDICT_SAME && ours->usage.vgprs < llvms->usage.vgprs ? VERDICT_BETTER : alone;
+}
+
+verdict fallback_judge(const rivals *sides) {
+    const call_node *ours = sides->ours, *llvms = sides->llvms;
+    /* LLVM misjudges what such a transfer touches, and which counter it takes. */
+    if (ours->transfers_to_lds)
+        return VERDICT_NEEDED;
+    if (sides->settings->forbids_new_spills && ours->all_vgpr_spills > llvms->all_vgpr_spills)
+        return VERDICT_FORBIDDEN;
+    if ((ours->is_entry && sides->settings->keeps_ours) ||
+        (waves_of(llvms) < sides->asked_waves && waves_of(ours) > waves_of(llvms)))
+        return VERDICT_ASKED_FOR;
+    if (sides->has_won)
+        return VERDICT_BETTER;
+    return sides->awaits_callers ? by_figures_as_callee(ours, llvms) : by_figures(ours, llvms);
 }
 
 bool fallback_wants_forecast(const call_node *ours) {
@@ -82,7 +89,14 @@ bool fallback_cannot_win(const call_node *ours, const call_node *llvms_scheduled
                llvms_scheduled->cost.cycles * (1 - gcn_policy_get()->forecast_margin);
 }
 
-const char *fallback_reason(gcn_arena *arena, const call_node *ours, const call_node *llvms) {
+const char *fallback_reason(gcn_arena *arena, const rivals *sides) {
+    const call_node *ours = sides->ours, *llvms = sides->llvms;
+    const verdict given = fallback_judge(sides);
+    if (verdict_keeps_ours(given))
+        return NULL;
+    if (given == VERDICT_FORBIDDEN)
+        return gcn_arena_format(arena, "ours has %u VGPR spills, against no_new_spills",
+                                ours->all_vgpr_spills);
     const double ratio = llvms->cost.cycles ? ours->cost.cycles / llvms->cost.cycles : 1;
     if (waves_of(ours) < waves_of(llvms))
         return gcn_arena_format(arena, "ours has %u waves", waves_of(ours));
@@ -92,15 +106,7 @@ const char *fallback_reason(gcn_arena *arena, const call_node *ours, const call_
         return gcn_arena_format(arena, "ours is modelled %.0f%% slower", (ratio - 1) * 100);
     if (pays_for_unsure_waves(ours, llvms))
         return "ours pays for waves that the LDS of the launch may rule out";
-    if (!ours->is_entry && burdens_callers(ours, llvms))
+    if (sides->awaits_callers && burdens_callers(ours, llvms))
         return "ours would cost its callers more";
     return "ours is no better";
-}
-
-const char *kernel_settings_veto(gcn_arena *arena, const kernel_settings *settings,
-                                 const call_node *ours, const call_node *llvms) {
-    if (!settings->forbids_new_spills || ours->all_vgpr_spills <= llvms->all_vgpr_spills)
-        return NULL;
-    return gcn_arena_format(arena, "ours has %u VGPR spills, against no_new_spills",
-                            ours->all_vgpr_spills);
 }

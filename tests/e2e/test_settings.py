@@ -71,6 +71,17 @@ class Settings(Case):
             self.assertEqual(self.figures("vgpr_spills")["a"], 0)
             self.assertIn("no_new_spills", self.figures("reason")["a"])
 
+    def test_no_new_spills_never_chooses_llvms_code_for_a_transfer_to_lds(self):
+        transfer = """local int l[64];
+            __builtin_amdgcn_global_load_lds((global void *)p, l, 4, 0, 0); p[99] = l[1]; }"""
+        self.target = "gfx942"
+        self.write("k.cl", kernel("a", 80)[:-1] + transfer + kernel("b", 80))
+        inside_llc, through_files = self.both_paths()
+        for source, b_is_ours in (inside_llc, False), (through_files, True):
+            self.compile('let waves = 8; for "*" { no_new_spills; }', source=source)
+            self.assertEqual(self.figures("fallback"), {"a": False, "b": not b_is_ours})
+            self.assertEqual(self.figures("occupancy")["a"], 8)
+
     def test_keep_ours_overrules_the_model(self):
         self.write("idle.dsl", 'load "hoist"; stage pre_ra { hoist; } fallback llvm;')
         for source in self.both_paths():

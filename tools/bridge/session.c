@@ -208,14 +208,14 @@ call_node *session_measure(session *self, gcn_function *fn, stage_kind at) {
 }
 
 call_node *session_choose(session *self, function_record *record) {
-    const call_node *ours = record->ours, *llvms = record->llvms;
-    if (!record->reason && self->compares && ours && llvms)
-        record->reason = kernel_settings_veto(self->arena, record->settings, ours, llvms);
-    const bool is_wanted = ours && ours->is_entry && record->settings->keeps_ours;
-    if (!record->reason && !record->has_won && !is_wanted && self->compares && ours && llvms &&
-        !verdict_keeps_ours((ours->is_entry ? fallback_judge : fallback_judge_callee)(
-            ours, llvms, record->asked_waves)))
-        record->reason = fallback_reason(self->arena, ours, llvms);
+    if (!record->reason && self->compares && record->ours && record->llvms)
+        record->reason =
+            fallback_reason(self->arena, &(rivals){.ours = record->ours,
+                                                   .llvms = record->llvms,
+                                                   .settings = record->settings,
+                                                   .asked_waves = record->asked_waves,
+                                                   .awaits_callers = !record->ours->is_entry,
+                                                   .has_won = record->has_won});
     call_node *chosen = record->reason ? record->llvms : record->ours;
     if (chosen)
         call_graph_add(&self->emitted, chosen);

@@ -1,7 +1,6 @@
 /* The last llc run, which gives assembly or an object: from our code, or from the input. */
 #include "compile/mir_path/parts.h"
 #include "mir/ident.h"
-#include "run/fallback.h"
 
 #include <gcnpipe/info.h>
 
@@ -82,23 +81,6 @@ gcn_status emit_ours(mir_path *self) {
     return GCN_OK;
 }
 
-static const char *reason_for(const mir_path *self, const outcome *function) {
-    gcn_arena *arena = self->job->arena;
-    if (self->fallback_reason)
-        return self->fallback_reason;
-    if (!function->ours || !function->baseline)
-        return "it is left to LLVM";
-    const char *veto =
-        kernel_settings_veto(arena, pipeline_settings_of(self->job->pipeline, function->name),
-                             function->ours, function->baseline);
-    if (veto)
-        return veto;
-    return verdict_keeps_ours(
-               fallback_judge(function->ours, function->baseline, function->asked_waves))
-               ? "ours is worse elsewhere in the module"
-               : fallback_reason(arena, function->ours, function->baseline);
-}
-
 /* The warning comes last: if llc fails on its own too, the input is at fault, and llc says why. */
 gcn_status emit_llcs(mir_path *self) {
     compilation *job = self->job;
@@ -106,7 +88,7 @@ gcn_status emit_llcs(mir_path *self) {
     for (uint32_t i = 0; i < job->outcomes.count; i++) {
         outcome *function = job->outcomes.items[i];
         function->fallback = true;
-        function->reason = reason_for(self, function);
+        function->reason = reason_for_llcs(self, function);
     }
     const bool needs_figures = wants_result(job) || job->original.at >= CUT_SPILLS_LOWERED;
     process_stop(&self->baseline_run.process);

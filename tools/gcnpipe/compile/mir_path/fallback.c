@@ -65,21 +65,34 @@ gcn_status measure_baseline(mir_path *self, uint32_t flags) {
     return GCN_OK;
 }
 
-/* A callee is judged in its callers, whose figures include it. */
+static rivals rivals_of(const compilation *job, const outcome *function) {
+    return (rivals){.ours = function->ours,
+                    .llvms = function->baseline,
+                    .settings = pipeline_settings_of(job->pipeline, function->name),
+                    .asked_waves = function->asked_waves};
+}
+
 bool ours_is_better(const compilation *job) {
     verdict all = VERDICT_SAME;
     for (uint32_t i = 0; i < job->outcomes.count; i++) {
         const outcome *function = job->outcomes.items[i];
-        if (!function->ours || !function->baseline || function->baseline->is_called)
+        if (!function->ours || !function->baseline)
             continue;
-        const kernel_settings *settings = pipeline_settings_of(job->pipeline, function->name);
-        if (kernel_settings_veto(job->arena, settings, function->ours, function->baseline))
-            return false;
-        const verdict own =
-            settings->keeps_ours
-                ? VERDICT_ASKED_FOR
-                : fallback_judge(function->ours, function->baseline, function->asked_waves);
-        all = own > all ? own : all;
+        const rivals sides = rivals_of(job, function);
+        const verdict own = fallback_judge(&sides);
+        /* A callee's figures count in those of its callers. */
+        if (own > all && (!function->baseline->is_called || own == VERDICT_NEEDED))
+            all = own;
     }
     return verdict_keeps_ours(all);
+}
+
+const char *reason_for_llcs(const mir_path *self, const outcome *function) {
+    if (self->fallback_reason)
+        return self->fallback_reason;
+    if (!function->ours || !function->baseline)
+        return "it is left to LLVM";
+    const rivals sides = rivals_of(self->job, function);
+    const char *reason = fallback_reason(self->job->arena, &sides);
+    return reason ? reason : "ours is worse elsewhere in the module";
 }

@@ -72,6 +72,7 @@ gcn_status start_baseline(mir_path *self);
 gcn_status measure_baseline(mir_path *self, uint32_t flags);
 /* By each outcome's `ours` and `baseline`. One kernel that is worse decides for llc. */
 bool ours_is_better(const compilation *job);
+const char *reason_for_llcs(const mir_path *self, const outcome *function);
 
 /* emit.c */
 
