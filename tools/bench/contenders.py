@@ -107,9 +107,9 @@ def simulate(setup: Setup, module: Module, assembly: Path, kernels: dict[str, Ke
     verdicts = require([setup.gcnpipe, "verify", *sides, "--time", "--json", "-j", "1"]).output
     assembly.with_suffix(".verdicts").write_text(verdicts)
     for row in json.loads(verdicts)["kernels"]:
-        if row["name"] in kernels and "simulated_cycles" in row:
-            llcs, ours = row["simulated_cycles"]
-            kernels[row["name"]].simulated = ours / llcs
+        if kernel := kernels.get(row["name"]):
+            llcs, ours = row.get("simulated_cycles", (1, 0))
+            kernel.verdict, kernel.simulated = row["verdict"], ours / llcs
 
 
 def run_gcnpipe(setup: Setup, module: Module, contender: str) -> Result:

@@ -15,6 +15,8 @@ class Kernel:
     vgprs: int
     spills: int  # VGPR dwords stored
     cycles: float  # modelled; 0 without a scorer
+    scratch: int = 0  # bytes a lane; 0 without a scorer
+    verdict: str = ""  # of `verify`, where it was simulated
     # Ratios to llc's code, or 0: by the simulator, and by gcnpipe's own cost model.
     simulated: float = 0
     estimated: float = 0
@@ -22,10 +24,8 @@ class Kernel:
 
 def ask_scorer(scorer: Path, assembly: Path) -> dict[str, Kernel]:
     rows = map(json.loads, require([sys.executable, scorer, assembly]).output.splitlines())
-    return {
-        row["name"]: Kernel(row["occupancy"], row["vgprs"], row["vgpr_spills"], row["cycles"])
-        for row in rows
-    }
+    keys = "occupancy", "vgprs", "vgpr_spills", "cycles", "scratch"
+    return {row["name"]: Kernel(*(row[key] for key in keys)) for row in rows}
 
 
 def read_comments(assembly: Path) -> dict[str, Kernel]:

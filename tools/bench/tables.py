@@ -9,7 +9,8 @@ from contenders import Result
 from corpus import Module
 from judge import Kernel
 
-NOTICEABLE = 1.05  # a change in modelled cycles that counts
+NOTICEABLE, SEVERE = 1.05, 1.25  # changes in cycles that count
+WORTH_SCRATCH = 0.9  # of the simulated cycles
 
 
 @dataclass
@@ -56,21 +57,27 @@ def against(value: float, base: float, unit: str = "") -> str:
 
 
 QUALITY = ["kernels", "limited", "gain a wave", "lose one, not faster", "VGPR spills"]
-QUALITY += ["modelled cycles", "over 5% slower"]
+QUALITY += ["modelled cycles", "where llc has no scratch", "over 5% slower", "over 25%"]
+
+
+def mean(ratios: list[float]) -> str:
+    return f"{geometric_mean(ratios):.3f}" if ratios else "-"
 
 
 def quality(pairs: list[Pair]) -> list[str]:
     limited = [p for p in pairs if p.register_limited]
     lost = sum(p.new.waves < p.base.waves and p.ratio * NOTICEABLE >= 1 for p in pairs)
-    modelled = any(p.base.cycles for p in pairs)
+    modelled = [p for p in pairs if p.base.cycles]
     return [
         str(len(pairs)),
         str(len(limited)),
         share(sum(p.new.waves > p.base.waves for p in limited), len(limited)),
         share(lost, len(pairs)),
         against(sum(p.new.spills for p in pairs), sum(p.base.spills for p in pairs)),
-        f"{geometric_mean(p.ratio for p in pairs):.3f}" if modelled else "-",
-        share(sum(p.ratio > NOTICEABLE for p in pairs), len(pairs)) if modelled else "-",
+        mean([p.ratio for p in modelled]),
+        mean([p.ratio for p in modelled if not p.base.scratch]),
+        share(sum(p.ratio > NOTICEABLE for p in modelled), len(modelled)),
+        share(sum(p.ratio > SEVERE for p in modelled), len(modelled)),
     ]
 
 
@@ -89,6 +96,7 @@ def grouped_table(rows: list[Measured], contender: str, key: Callable[[Module], 
 def simulation(pairs: list[Pair]) -> list[str]:
     timed = [p for p in pairs if p.new.simulated]
     changed = [p for p in timed if not 1 / NOTICEABLE <= p.new.simulated <= NOTICEABLE]
+    with_new_scratch = [p for p in pairs if p.new.scratch and not p.base.scratch]
 
     def agreement(ratio_of: Callable[[Pair], float]) -> str:
         known = [p for p in changed if ratio_of(p)]
@@ -96,8 +104,11 @@ def simulation(pairs: list[Pair]) -> list[str]:
 
     return [
         str(len(timed)),
-        f"{geometric_mean(p.new.simulated for p in timed):.3f}" if timed else "-",
+        str(sum(p.new.verdict == "different" for p in pairs)),
+        mean([p.new.simulated for p in timed]),
         share(sum(p.new.simulated > NOTICEABLE for p in timed), len(timed)),
+        share(sum(p.new.simulated > SEVERE for p in timed), len(timed)),
+        str(sum(not 0 < p.new.simulated <= WORTH_SCRATCH for p in with_new_scratch)),
         str(len(changed)),
         agreement(lambda p: p.new.estimated),
         agreement(lambda p: p.ratio if p.base.cycles else 0),
@@ -105,7 +116,8 @@ def simulation(pairs: list[Pair]) -> list[str]:
 
 
 def simulation_table(rows: list[Measured], contenders: list[str]) -> str:
-    header = ["", "kernels", "simulated cycles", "over 5% slower", "over 5% either way"]
+    header = ["", "kernels", "different", "simulated cycles", "over 5% slower", "over 25%"]
+    header += ["new scratch, not 10% faster", "over 5% either way"]
     header += ["cost model has the sign", "scorer has the sign"]
     return markdown(header, ([c, *simulation(pairs_of(rows, c))] for c in contenders))
 
