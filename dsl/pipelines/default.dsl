@@ -6,6 +6,7 @@ load "function_info";
 load "localize";
 load "schedule";
 load "remat";
+load "sink";
 load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
@@ -19,6 +20,7 @@ stage pre_ra {
   if rewrite { localize; peephole; }
   schedule(effort: effort, waves: waves, tight: true);
   remat(waves: waves);
+  sink;
   hoist;
 }
 

@@ -6,6 +6,7 @@ load "function_info";
 load "localize";
 load "schedule";
 load "remat";
+load "sink";
 load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
@@ -17,6 +18,7 @@ let rewrite = true;  # false leaves out the rules, so that `gcnpipe check` can f
 sequence pack { schedule(effort: effort, waves: waves, tight: true); }
 
 sequence finish {
+  sink;
   hoist;
   allocate(bank: sgpr, effort: effort, waves: waves);
   lower_sgpr_spills;

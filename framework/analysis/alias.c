@@ -155,8 +155,8 @@ static bool operands_disjoint(const gcn_function *fn, const gcn_access *a, const
            (!has_transfer && gcn_host_proves_disjoint(fn, a, b));
 }
 
-bool may_alias(const gcn_function *fn, const gcn_instr *a, const gcn_instr *b,
-               bool same_registers) {
+bool gcn_may_alias(const gcn_function *fn, const gcn_instr *a, const gcn_instr *b,
+                   bool same_registers) {
     if (!is_described(a) || !is_described(b))
         return true;
     /* An overlap that can be seen overrules whatever the memory operands claim. */

@@ -18,8 +18,4 @@ static inline bool is_lds_transfer(const gcn_instr *instr) {
 /* One bit for each memory that the instruction may touch. */
 uint32_t memories_of(const gcn_instr *instr);
 
-/* Both have memory operands and lie in one region. Unless `same_registers` is set, an address
- * register of one may have been written between them. */
-bool may_alias(const gcn_function *fn, const gcn_instr *a, const gcn_instr *b, bool same_registers);
-
 #endif

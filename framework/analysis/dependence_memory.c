@@ -47,8 +47,8 @@ static void follow_aliases(memory_order *self, const reference_vector *earlier,
                            const reference *access) {
     for (uint32_t i = 0; i < earlier->count; i++) {
         const reference *other = &earlier->items[i];
-        if (may_alias(self->fn, other->instr, access->instr,
-                      other->address_writes == access->address_writes))
+        if (gcn_may_alias(self->fn, other->instr, access->instr,
+                          other->address_writes == access->address_writes))
             GCN_PUSH(self->arena, &self->found, other->node);
     }
 }

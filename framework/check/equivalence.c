@@ -141,7 +141,7 @@ static gcn_status prove_return(proof *self, uint32_t where) {
 static gcn_status prove(proof *self) {
     trace_scan(&self->before);
     trace_scan(&self->after);
-    if (match_effects(self) || follow_control_flow(self))
+    if (match_effects(self) || follow_control_flow(self) || check_sunk_stores(self))
         return GCN_FAILED;
     GCN_PUSH(self->arena, &self->attempts, true);
     gcn_ids order = self->before.graphs[false]->order;

@@ -1,8 +1,6 @@
 /* Finds where a lane that exec turns off is turned on again, by following its bit in each mask. */
 #include "check/lanes.h"
 
-#include "check/masks.h"
-
 #include <stdlib.h>
 
 enum {
@@ -275,6 +273,7 @@ static void check_selections(search *self) {
 
 static bool find_waits(lane_flow *out, trace *code, flow_edges *edges, flow_edges *waits) {
     search self = {.code = code, .wave = code->graphs[false], .circuit = circuit_build(code)};
+    out->circuit = self.circuit;
     self.masks = GCN_NEW(code->arena, mask_facts, self.circuit.masks.count);
     self.segments = GCN_NEW(code->arena, segment_facts, self.wave->count);
     for (uint32_t i = 0; i < self.circuit.selections.count; i++) {

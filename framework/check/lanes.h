@@ -11,13 +11,14 @@
 #ifndef GCN_CHECK_LANES_H
 #define GCN_CHECK_LANES_H
 
-#include "check/trace.h"
+#include "check/masks.h"
 
 typedef struct lane_flow {
     const flow_graph *graph;
     uint32_t first_wait;
     gcn_id_vector origins; /* per wait, the segment at whose end it begins */
     const gcn_ids *waits;  /* per vertex, the waits that may last through it, in rising order */
+    circuit circuit;       /* all zeroes if nothing writes exec */
 } lane_flow;
 
 /* `edges` are the wave's, and gain the lane's. Fails if the waits are too tangled to follow. */

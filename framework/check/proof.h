@@ -55,6 +55,10 @@ typedef struct proof {
     uint32_t *latest_until;  /* the largest match up to here */
     uint32_t *earliest_from; /* the smallest from here on */
 
+    gcn_id_vector sunk_stores;  /* of `before`, that were missing from their segments */
+    uint32_t first_unpaired;    /* among those */
+    id_map equivalent_segments; /* what is known of a pair */
+
     uint32_t tried; /* lookalikes of the unused node at hand */
     goal failed;
     failure_reason reason;
@@ -91,11 +95,20 @@ gcn_status match_effects(proof *self);
 /* Whether a load or an effect is on the same side as before of all that it conflicts with. */
 bool keeps_order(proof *self, uint32_t before, uint32_t after);
 
+/* Checks that the stores which have left their segments still run as often, in the same lanes. */
+gcn_status check_sunk_stores(proof *self);
+
+/* equivalent_segments.c */
+
+/* Whether `last` runs exactly when `first` has, and under the same exec mask. */
+bool segments_are_equivalent(proof *self, uint32_t first, uint32_t last);
+
 /* alias.c */
 
 /* Whether a computation is a load that could fault on a path that did not run it. */
 bool may_fault(trace *code, const node *computed);
-/* Whether two nodes of one segment may change places; `first` comes first. */
+/* Whether two nodes of one segment, or of equivalent ones and those between, may change places;
+ * `first` comes first. */
 bool may_swap(proof *self, const node *first, const node *second);
 
 /* prove.c */

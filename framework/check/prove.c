@@ -257,7 +257,8 @@ static bool may_move(proof *self, const node *before, const node *after, bool pe
         !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))
         return false;
     if (!per_lane)
-        return !reads_lanes(&self->before, before->instr);
+        return !reads_lanes(&self->before, before->instr) ||
+               segments_are_equivalent(self, before->segment, after->segment);
     return !runs_whole_wave(self, before->segment) && !runs_whole_wave(self, after->segment);
 }
 

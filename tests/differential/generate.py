@@ -253,6 +253,17 @@ class Kernel(Function):
     def table(self):
         self.add(f"{self.word()} += table[{self.value(1)} & 255u];")
 
+    def guarded_loads(self):
+        """As in the copy of a tile with bounds checks."""
+        for _ in range(self.rng.randint(2, 5)):
+            condition = self.rng.choice([f"{self.uniform()} & 2u", f"id & {self.constant()}",
+                                         f"ITEM < ({self.uniform()} & 127u)", self.condition()])
+            source = f"table[(ITEM + {self.uniform()}) & 255u]" if self.chance(0.8) else self.row()
+            reader = self.rng.choice([f"{self.row()} = t;", f"{self.word()} += t * {self.word()};",
+                                      f"{self.rng.choice('ab')}[{self.rng.randrange(16)}] = ~t;",
+                                      f"{self.word()} += (uint)(((ulong)t + p.wide) >> 7);"])
+            self.add(f"{{ uint t = ({condition}) ? {source} : {self.constant()}; {reader} }}")
+
     def shared_atomic(self):
         operation, word = self.rng.choice([("add", 0), ("xor", 8), ("or", 16)])
         place = self.rng.choice([word, f"{word} + ({self.word()} & 7u)"])
@@ -284,7 +295,7 @@ class Kernel(Function):
             f"sums = outer_product({value}, {self.word()}, sums);"]))
 
     def kinds(self):
-        kinds = {**super().kinds(), self.table: 2, self.shared_atomic: 0.7}
+        kinds = {**super().kinds(), self.table: 2, self.guarded_loads: 3, self.shared_atomic: 0.7}
         if self.is_uniform:
             kinds[self.scalar_arithmetic] = 4
         if self.is_uniform and self.uses_waves:

@@ -52,6 +52,8 @@ const char *part_of(author *self, variable whole, uint32_t first, uint32_t width
 /* operations.c */
 
 void write_operation(author *self);
+/* A load from global memory, and perhaps instructions that have to wait for it. */
+void write_load(author *self, bool with_readers);
 /* Stores most of the variables from `first[bank]` on, which keeps them live until here. */
 void publish(author *self, const uint32_t first[2]);
 

@@ -31,6 +31,8 @@ static void set_constant(author *self, const char *reg) {
 static void write_arm(author *self, uint32_t count, uint32_t depth, const char *joined) {
     uint32_t outer[] = {self->in_scope[SCALAR].count, self->in_scope[VECTOR].count};
     write_statements(self, count, depth + 1);
+    if (roll(self, 2))
+        write_load(self, false);
     if (joined && roll(self, 2))
         emit(self, "%s = COPY %s", joined, input(self, VECTOR, 1));
     else if (joined)
@@ -154,6 +156,8 @@ static void write_statements(author *self, uint32_t count, uint32_t depth) {
         }
         uint32_t inner = roll(self, count / 2 + 1);
         count -= inner;
+        if (roll(self, 2))
+            write_load(self, true);
         compounds[roll(self, GCN_COUNT_OF(compounds))](self, inner, depth);
     }
 }

@@ -10,6 +10,7 @@ static const struct {
     [GENERATED] = {"the generator"},
     [SCHEDULED] = {"schedule", "schedule", "goal", {"balanced", "latency", "pressure", "latency"}},
     [REMATERIALISED] = {"remat", "remat", "waves", {"0", "0", "8", "0"}},
+    [SUNK] = {"sink", "sink", ""},
     [HOISTED] = {"hoist", "hoist", ""},
     [SGPRS_GIVEN] = {"allocate(bank: sgpr)", "allocate", "bank", {"sgpr", "sgpr", "sgpr", "sgpr"}},
     [LOWERED] = {"lower_sgpr_spills", "lower_sgpr_spills", ""},

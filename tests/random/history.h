@@ -9,6 +9,7 @@ typedef enum step {
     GENERATED,
     SCHEDULED,
     REMATERIALISED,
+    SUNK,
     HOISTED,
     SGPRS_GIVEN,
     LOWERED,

@@ -124,6 +124,21 @@ static bool cross_store(const site *at) {
     return is_access(at->instr) && lift_over(at, stores_nearby);
 }
 
+/* To the top of a later block, or to after the instruction there that restores exec. */
+static bool sink_anywhere(const site *at) {
+    enum { FARTHEST = 4 };
+    site to = *at;
+    to.block += 1 + random_below(at->random, FARTHEST);
+    if (to.block >= gcn_function_num_blocks(at->fn) ||
+        !has(at->instr, GCN_OP_VALU | GCN_OP_STORE) ||
+        (has(at->instr, GCN_OP_VALU) && random_below(at->random, 4)))
+        return false;
+    const bool skips = block_of(&to)->num_instrs && restores_exec(at, block_of(&to)->instrs[0]) &&
+                       !has(block_of(&to)->instrs[0], GCN_OP_TERMINATOR) &&
+                       random_below(at->random, 4);
+    return edit(at, at->index, GCN_NONE, NULL) && edit(&to, GCN_NONE, skips, at->instr);
+}
+
 static bool reload_too_early(const site *at) {
     return is_carrier(at->instr) && gcn_operand_writes(at->instr->operands) &&
            is_vector(at, at->instr->operands) && lift_over(at, restores_exec);
@@ -255,6 +270,7 @@ const mutation mutations[MUTATIONS] = {
     {"moved across a write to exec", SCHEDULED, HOISTED, cross_exec_write},
     {"moved across a barrier", SCHEDULED, SCHEDULED, cross_barrier},
     {"moved across a store", SCHEDULED, SCHEDULED, cross_store},
+    {"moved to a later block", SUNK, SUNK, sink_anywhere},
     {"live scc clobbered", SCHEDULED, VGPRS_GIVEN, clobber_scc},
     {"wrong register read", SCHEDULED, VGPRS_GIVEN, read_wrong_register},
     {"wrong register written", SGPRS_GIVEN, VGPRS_GIVEN, write_wrong_register},

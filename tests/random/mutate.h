@@ -18,7 +18,7 @@ typedef struct mutation {
     bool (*apply)(const site *at); /* false, with nothing changed, if it does not fit there */
 } mutation;
 
-enum { MUTATIONS = 16 };
+enum { MUTATIONS = 17 };
 extern const mutation mutations[MUTATIONS];
 
 /* Applies it at some place in `fn`; false if there is none. */

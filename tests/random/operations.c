@@ -270,6 +270,19 @@ void write_operation(author *self) {
     }
 }
 
+void write_load(author *self, bool with_readers) {
+    const char *address = input(self, VECTOR, 2);
+    const char *other = input(self, VECTOR, 1);
+    const char *loaded = new_variable(self, VECTOR, 1);
+    emit(self, "%s = GLOBAL_LOAD_DWORD %s, 0, 0, " EXEC " :: (load (s32), addrspace 1)", loaded,
+         address);
+    if (with_readers && roll(self, 2))
+        emit(self, "DS_WRITE_B32_gfx9 %s, %s, 0, 0, " EXEC " :: (store (s32), addrspace 3)", other,
+             loaded);
+    if (with_readers && roll(self, 2))
+        emit(self, "%s = V_XOR_B32_e32 %s, %s, " EXEC, result(self, VECTOR, 1), other, loaded);
+}
+
 void publish(author *self, const uint32_t first[2]) {
     for (bank kind = SCALAR; kind <= VECTOR; kind++)
         for (uint32_t i = self->in_scope[kind].count; i-- > first[kind];) {

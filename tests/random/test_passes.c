@@ -51,13 +51,14 @@ static void every_pass_keeps_the_meaning(void **state) {
     try_seeds(state, BUDGET_OF_SEED, SCHEDULED, VGPRS_GIVEN);
 }
 
-static void hoist_keeps_it_with_registers_to_spare(void **state) {
-    try_seeds(state, BUDGET_AMPLE, HOISTED, HOISTED);
+static void sink_and_hoist_keep_it_with_registers_to_spare(void **state) {
+    try_seeds(state, BUDGET_AMPLE, SUNK, HOISTED);
 }
 
 int main(int argc, char **argv) {
     seeds = seeds_from(argc, argv, USUAL_SEEDS);
-    const struct CMUnitTest tests[] = {FIXTURE_TEST(every_pass_keeps_the_meaning),
-                                       FIXTURE_TEST(hoist_keeps_it_with_registers_to_spare)};
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(every_pass_keeps_the_meaning),
+        FIXTURE_TEST(sink_and_hoist_keep_it_with_registers_to_spare)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,11 @@ GCN_API bool gcn_instr_is_invariant_load(const gcn_instr *instr);
  * or an access that is volatile, ordered or not described. */
 GCN_API bool gcn_instr_is_memory_barrier(const gcn_instr *instr);
 
+/* Whether two accesses that are no such barriers may touch the same bytes, on a path without a back
+ * edge. Unless `same_registers` is set, an address register may have been written between them. */
+GCN_API bool gcn_may_alias(const gcn_function *fn, const gcn_instr *a, const gcn_instr *b,
+                           bool same_registers);
+
 /* Whether it may set a floating-point exception flag that the program reads. */
 static inline bool gcn_instr_may_raise(const gcn_instr *instr) {
     return (instr->opcode->flags & GCN_OP_FP_EXCEPTION) && !(instr->flags & GCN_INSTR_NO_FP_EXCEPT);
