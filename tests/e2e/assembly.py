@@ -35,6 +35,7 @@ def registers_in(body):
     counts = dict.fromkeys(BANKS.values(), 0)
     asm = re.findall(r"(?s);;#ASMSTART(.*?);;#ASMEND", body)
     code = re.sub(r";.*|^\s*\..*", "", body, flags=re.M) + "".join(asm)
+    code = re.sub(r"(?m)^(\s*image_.*) a16\b", r"\1", code)  # a modifier there, and no AGPR
     for bank, last in re.findall(r"(?<![\w.$])([vas])(?:\[\d+:)?(\d+)\b", code):
         counts[BANKS[bank]] = max(counts[BANKS[bank]], int(last) + 1)
     return counts
