@@ -19,6 +19,23 @@ __attribute__((device)) float scaled(float);
 extern "C" __attribute__((global)) void k(float *p) { *p = scaled(*p); }
 """
 CALLEE = "__attribute__((device, noinline)) float scaled(float x) { return 3 * x; }\n"
+# `turn` needs more VGPRs than a callee may destroy, and `pass_on` really tail-calls it.
+TURN = """
+#define EACH _Pragma("unroll") for (int i = 0; i < 50; i++)
+__attribute__((noinline)) static void turn(global volatile int *p) {
+    int v[50];
+    EACH v[i] = p[i];
+    EACH p[i] = v[49 - i];
+}
+__attribute__((noinline)) static void pass_on(global volatile int *p) { *p = 1; turn(p); }
+kernel void k(global volatile int *p) {
+    int held[50];
+    p += 100 * get_global_id(0);
+    EACH held[i] = p[50 + i];
+    CALLEE(p);
+    EACH p[i] += held[i];
+}
+"""
 CRASHES = """
 #include <gcnpipe/gcnpipe.h>
 #include <stdlib.h>
@@ -78,6 +95,14 @@ class Gains(BridgeCase):
         (kernel,) = self.json("s.json")["functions"]
         self.assertEqual(kernel["ours"]["vgpr_spills"], 0)
         self.assertGreaterEqual(kernel["ours"]["occupancy"], kernel["llc"]["occupancy"])
+
+    def test_a_function_that_only_kernels_call_saves_no_registers(self):
+        for callee, saves in ("turn", False), ("pass_on", True):
+            self.write("k.cl", TURN.replace("CALLEE", callee))
+            self.run_quietly("default", "k.cl", "--target=gfx906", "-ok.s", "--no-fallback", VERIFY)
+            self.assertEqual(b"Folded Spill" in self.read("k.s"), saves)
+            said = self.gcnpipe("verify", "k.cl", "--target=gfx906", "--no-fallback", "--json")
+            self.assertEqual(json.loads(said.stdout)["kernels"][0]["verdict"], "same")
 
     def test_an_attribute_with_a_value_reaches_the_budget(self):
         """`alignstack` takes s34 for a base pointer, however little it asks for."""

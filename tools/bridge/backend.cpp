@@ -3,8 +3,10 @@
 #include "clone.hpp"
 #include "private_members.hpp"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCExpr.h>
@@ -49,6 +51,22 @@ call_node *Backend::measure(MachineFunction &mf, stage_kind at) {
     return session_measure(session_.get(), mirror.fn, at);
 }
 
+/* LLVM lets a callee go without saving registers only if no call of it is marked `tail`. clang
+ * marks most, though a kernel never makes a tail call. Returns the calls that have lost the mark.
+ */
+static SmallVector<CallInst *> unmark_calls_from_kernels(Function &callee) {
+    SmallVector<CallInst *> calls;
+    for (User *user : callee.users()) {
+        auto *call = dyn_cast<CallInst>(user);
+        if (call && call->getTailCallKind() == CallInst::TCK_Tail &&
+            call->getFunction()->getCallingConv() == CallingConv::AMDGPU_KERNEL) {
+            call->setTailCall(false);
+            calls.push_back(call);
+        }
+    }
+    return calls;
+}
+
 Error Backend::compile_ours(MachineFunction &original, AAResults &aliases) {
     function_record &record = *contest_.record;
     if (const StringRef cpu = original.getSubtarget().getCPU(); cpu != session_->target->name)
@@ -56,6 +74,11 @@ Error Backend::compile_ours(MachineFunction &original, AAResults &aliases) {
     if (Error error = clone_function(original).moveInto(contest_.ours))
         return error;
 
+    const scope_exit keep_llvms_side_as_it_was(
+        [calls = unmark_calls_from_kernels(original.getFunction())] {
+            for (CallInst *call : calls)
+                call->setTailCall();
+        });
     contest_.our_diagnostics.begin(original.getFunction().getContext(), session_->compares);
     Expected<Outcome> outcome = run_stages(*shared_, record, contest_.ours, aliases);
     contest_.our_diagnostics.end();
