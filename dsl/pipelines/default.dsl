@@ -10,10 +10,12 @@ load "sink";
 load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
+load "spill_to_lds";
 
 let effort = 1;
 let waves = 0;  # 0 leaves the choice to the cost model
 let rewrite = true;  # false leaves out the rules, so that `gcnpipe check` can follow the result
+let lds_spills = true;  # false keeps all spills out of LDS
 
 stage pre_ra {
   function_info;
@@ -28,6 +30,7 @@ stage regalloc {
   allocate(bank: sgpr, effort: effort, waves: waves);
   lower_sgpr_spills;
   allocate(bank: vgpr, effort: effort, waves: waves);
+  if lds_spills { spill_to_lds; }
 }
 
 fallback llvm;

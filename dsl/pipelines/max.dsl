@@ -10,10 +10,12 @@ load "sink";
 load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
+load "spill_to_lds";
 
 let effort = 4;
 let waves = 0;  # 0 leaves the choice to the cost model
 let rewrite = true;  # false leaves out the rules, so that `gcnpipe check` can follow the result
+let lds_spills = true;  # false keeps all spills out of LDS
 
 sequence pack { schedule(effort: effort, waves: waves, tight: true); }
 
@@ -23,6 +25,7 @@ sequence finish {
   allocate(bank: sgpr, effort: effort, waves: waves);
   lower_sgpr_spills;
   allocate(bank: vgpr, effort: effort, waves: waves);
+  if lds_spills { spill_to_lds; }
 }
 
 stage pre_ra {

@@ -35,6 +35,7 @@ static const struct {
     FIELD(usage.agprs),
     FIELD(usage.sgprs),
     FIELD(usage.vgpr_spills),
+    FIELD(usage.lds_spills),
     FIELD(usage.sgpr_spills),
     FIELD(usage.scratch),
     FIELD(usage.lds),

@@ -339,6 +339,7 @@ static const void *compute_budget(gcn_function *fn, gcn_arena *arena) {
     gcn_budget *budget = GCN_NEW(arena, gcn_budget, 1);
     budget->target = gcn_function_target(fn);
     budget->workgroup = workgroup_of(fn);
+    budget->largest_workgroup = budget->workgroup.max;
     set_waves(budget, fn);
     set_vectors(budget, fn);
     split_vectors(budget, fn);

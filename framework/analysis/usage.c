@@ -79,6 +79,8 @@ static void count_block(counter *self, const gcn_block *block) {
             continue;
         self->usage.instructions += !(instr->opcode->flags & GCN_OP_META);
         self->calls |= (instr->opcode->flags & GCN_OP_CALL) != 0;
+        self->usage.lds_spills +=
+            opcode_role_of(instr->opcode) == OPCODE_LDS_BY_LANE && !instr->opcode->num_defs;
         count_registers(self, instr);
     }
 }

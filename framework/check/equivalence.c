@@ -139,9 +139,12 @@ static gcn_status prove_return(proof *self, uint32_t where) {
 }
 
 static gcn_status prove(proof *self) {
+    if (lds_slots_find(self))
+        return GCN_FAILED;
     trace_scan(&self->before);
     trace_scan(&self->after);
-    if (match_effects(self) || follow_control_flow(self) || check_sunk_stores(self))
+    if (match_effects(self) || follow_control_flow(self) || check_sunk_stores(self) ||
+        lds_slots_prove(self))
         return GCN_FAILED;
     GCN_PUSH(self->arena, &self->attempts, true);
     gcn_ids order = self->before.graphs[false]->order;

@@ -42,6 +42,8 @@ static const char *describe(const proof *self, trace *side, uint32_t id) {
     case VALUE_ENTRY:
         return gcn_arena_format(self->arena, "what %s held on entry",
                                 location_name(side, item.ref));
+    case VALUE_WAVE_OFFSET:
+        return "the wave's offset in LDS";
     case VALUE_RESULT:
         return gcn_arena_format(self->arena, "%s of '%s' in bb.%u",
                                 result_name(side, &side->nodes.items[item.ref],

@@ -113,6 +113,7 @@ bool locations_follow_lane(const trace *self, const gcn_instr *instr, instr_role
 void locations_create(trace *self) {
     add_pieces(self);
     add_slots(self);
+    self->lds.first_location = add_locations(self, self->lds.rows, true);
     for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
         const gcn_block *block = gcn_function_block(self->fn, id);
         for (uint32_t i = 0; i < block->num_instrs; i++)
@@ -129,6 +130,8 @@ const char *location_name(const trace *self, uint32_t id) {
             return gcn_arena_format(self->arena, "dword %u of %%stack.%u", id - self->slots[frame],
                                     slot->number);
     }
+    if (id - self->lds.first_location < self->lds.rows)
+        return gcn_arena_format(self->arena, "slot %u in LDS", id - self->lds.first_location);
     uint32_t holder = 0;
     while (!self->locations.items[holder].has_lanes ||
            id - id_map_get(&self->lanes, holder) >= self->target->wave_size)

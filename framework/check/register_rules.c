@@ -75,6 +75,20 @@ static const char *unit_name(const inspection *self, uint32_t unit) {
     return gcn_pieces_format(self->fn, (gcn_span){unit, 1}, self->arena);
 }
 
+/* A kernel's frame has a fixed address, so only its callees need the stack pointer. */
+static bool is_idle_stack_pointer(const inspection *self, uint32_t unit) {
+    if (!gcn_function_is_entry(self->fn) ||
+        !gcn_spans_overlap(gcn_info_reg(self->fn, "stackPtrOffsetReg"), (gcn_span){unit, 1}))
+        return false;
+    for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
+        const gcn_block *block = gcn_function_block(self->fn, id);
+        for (uint32_t i = 0; i < block->num_instrs; i++)
+            if (block->instrs[i]->opcode->flags & GCN_OP_CALL)
+                return false;
+    }
+    return true;
+}
+
 static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank, uint32_t unit) {
     uint32_t limit = self->budget->registers[bank];
     if (unit - self->target->banks[bank].first >= limit && !is_frame_register(self, unit) &&
@@ -83,7 +97,8 @@ static void inspect_unit(inspection *self, const unit_uses *uses, gcn_bank bank,
               unit_name(self, unit), limit);
     /* Calls and frames write reserved registers too, so only a new write tells of a fault. */
     else if (self->compares && gcn_bits_test(self->budget->reserved, unit) &&
-             go_to(self, uses->first[WRITTEN]) && !is_whole_wave_piece(self->fn, unit))
+             go_to(self, uses->first[WRITTEN]) && !is_whole_wave_piece(self->fn, unit) &&
+             !is_idle_stack_pointer(self, unit))
         fault(self, RULE_RESERVED, unit, "writes the reserved register %s", unit_name(self, unit));
 }
 

@@ -171,6 +171,33 @@ static void scan_undefine(trace *self, const gcn_instr *instr) {
     }
 }
 
+/* Slots in LDS */
+
+/* Returns how many instructions it is. All that is left of them is the wave's offset. */
+static uint32_t scan_lds_setup(trace *self, const gcn_block *entry) {
+    const uint32_t length = self->lds.setup_length;
+    for (uint32_t i = 0; i < length; i++)
+        for (uint32_t k = 0; k < entry->instrs[i]->num_operands; k++) {
+            const gcn_operand *operand = &entry->instrs[i]->operands[k];
+            for (uint32_t piece = 0; gcn_operand_writes(operand) && piece < operand->count; piece++)
+                write_location(self, operand->piece + piece, CLOBBERED_VALUE);
+        }
+    if (length)
+        write_location(self, entry->instrs[length - 1]->operands[0].piece,
+                       trace_add_value(self, VALUE_WAVE_OFFSET, false, here(self), 0));
+    return length;
+}
+
+static void scan_lds_access(trace *self, const gcn_instr *instr, uint32_t slot) {
+    const gcn_operand *data = instr->operands;
+    const lds_access access = {instr, here(self), read_location(self, self->target->m0.first)};
+    GCN_PUSH(self->arena, &self->lds.accesses, access);
+    if (gcn_operand_writes(data))
+        move_locations(self, instr, data->piece, slot);
+    else
+        move_locations(self, instr, slot, first_read(data));
+}
+
 /* Computations */
 
 static void read_inputs(trace *self, const gcn_instr *instr) {
@@ -181,6 +208,9 @@ static void read_inputs(trace *self, const gcn_instr *instr) {
         for (uint32_t k = 0, count = inputs_of_operand(self->target, operand); k < count; k++) {
             uint32_t held = i == hidden ? read_location(self, operand->piece + k)
                                         : read_piece(self, operand, k);
+            if (operand->piece == self->target->m0.first && (operand->flags & GCN_REG_IMPLICIT) &&
+                has_role(instr, OPCODE_SETS_INDEX))
+                held = UNDEFINED_VALUE;
             GCN_PUSH(self->arena, &self->inputs, held);
         }
     }
@@ -335,8 +365,13 @@ void trace_scan(trace *self) {
         const gcn_block *block = gcn_function_block(self->fn, id);
         self->first_segment[id] = self->segments.count;
         begin_segment(self, id, false);
-        for (uint32_t i = 0; i < block->num_instrs; i++)
-            scan_instr(self, block->instrs[i]);
+        for (uint32_t i = id ? 0 : scan_lds_setup(self, block); i < block->num_instrs; i++) {
+            const uint32_t slot = lds_slot_of(self, block->instrs[i]);
+            if (slot == GCN_NONE)
+                scan_instr(self, block->instrs[i]);
+            else
+                scan_lds_access(self, block->instrs[i], slot);
+        }
     }
     self->first_segment[num_blocks] = self->segments.count;
     begin_segment(self, num_blocks, false);

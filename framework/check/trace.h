@@ -8,6 +8,7 @@
 #define GCN_CHECK_TRACE_H
 
 #include "check/graph.h"
+#include "check/lds_slots.h"
 #include "check/roles.h"
 #include "support/map.h"
 
@@ -18,6 +19,7 @@ typedef enum value_kind {
     VALUE_CLOBBERED,   /* by a call, or by a write to a lane register */
     VALUE_CONSTANT,    /* `ref` is its bits */
     VALUE_ENTRY,       /* what unit `ref` held when the function began */
+    VALUE_WAVE_OFFSET, /* in a row of spill slots in LDS */
     VALUE_RESULT,      /* of node `ref` */
     VALUE_BROADCAST,   /* the scalar value `ref` in each active lane */
     VALUE_MERGE,       /* whatever the predecessor of its segment left in location `ref` */
@@ -108,6 +110,7 @@ typedef struct trace {
     uint32_t *slots;     /* per frame object, its first location; 0 if it is plain memory */
     uint32_t *variables; /* per frame object, how many variables on the stack come before it */
     id_map lanes;        /* from a location that has lanes to the first of them */
+    lds_slots lds;
     GCN_VECTOR(location_write) writes;
 
     const flow_graph *graphs[2]; /* of the wave and of a lane: index it with `vector` */

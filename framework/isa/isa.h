@@ -102,6 +102,7 @@ typedef enum isa_form {
     X(ISA_ATOMIC, "atomic") \
     X(ISA_RETURNS, "returns") \
     X(ISA_PAIR, "pair") \
+    X(ISA_ADDS_LANE, "adds_lane") \
     X(ISA_EXTRA_ADDRESSES, "extra_addresses") \
     X(ISA_GRADIENTS, "gradients") \
     X(ISA_GATHERS, "gathers") \

@@ -4,7 +4,8 @@
  *     define amdgpu_kernel void @k(ptr addrspace(3) %tile)
  *     @tile = external addrspace(3) global [0 x float]
  *
- * Where only a callee of `k` names such a variable, LLVM declares @llvm.amdgcn.k.dynlds. */
+ * Where only a callee of `k` names such a variable, LLVM declares @llvm.amdgcn.k.dynlds. Older
+ * HIP asks where the static LDS ends, by @llvm.amdgcn.groupstaticsize. */
 #include "mir/launch_lds.h"
 
 #include <gcnpipe/occupancy.h>
@@ -126,6 +127,7 @@ static bool asks_for_lds(const gcn_function *fn, const ir_section *section,
     const char *name = gcn_function_name(fn);
     const ir_function *source = name_map_get(&section->functions, name, strlen(name));
     return (*source->convention && contains(source->parameters, "addrspace(3)")) ||
+           contains(source->body, "@llvm.amdgcn.groupstaticsize(") ||
            has_dynamic_lds_marker(source, variables, scratch) ||
            names_dynamic_lds(source, variables, scratch);
 }

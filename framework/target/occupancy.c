@@ -112,6 +112,13 @@ uint32_t gcn_resident_waves(const gcn_target *target, const gcn_demand *demand, 
     return in_unit ? divide_up(in_unit, target->execution_units) : waves;
 }
 
+uint32_t gcn_resident_groups(const gcn_target *target, uint32_t size, uint32_t lds,
+                             uint32_t waves) {
+    const uint32_t by_registers = waves * target->execution_units / size;
+    return larger(
+        smaller(groups_of(target, size, round_up(lds, target->lds_granule)), by_registers), 1);
+}
+
 const char *gcn_limit_name(gcn_limit limit) {
     static const char *const names[] = {"none", "attribute", "lds", "workgroup", "vgprs", "sgprs"};
     return limit < GCN_COUNT_OF(names) ? names[limit] : NULL;

@@ -56,6 +56,8 @@ typedef enum opcode_role {
     OPCODE_MASK_COPY,
     OPCODE_CLEAR_BIT,
     OPCODE_ENTER_WHOLE_WAVE,
+    OPCODE_LDS_BY_LANE,
+    OPCODE_SETS_INDEX,
     OPCODE_ROLES
 } opcode_role;
 

@@ -111,7 +111,9 @@ static const char *const roles[OPCODE_ROLES] = {"none",
                                                 "save_exec",
                                                 "mask_copy",
                                                 "clear_bit",
-                                                "enter_whole_wave"};
+                                                "enter_whole_wave",
+                                                "lds_by_lane",
+                                                "sets_index"};
 
 static gcn_status take_choice(statement *words, const char *what, const char *const *names,
                               uint32_t count, uint32_t *choice) {

@@ -15,12 +15,24 @@ def kernel_entries(text):
     return {re.search(r"^    \.name: +(.*)", entry, re.M)[1]: entry for entry in entries}
 
 
+def without_lds_spills(text, name, line):
+    """A line of a descriptor or of metadata. Spills in LDS begin where the kernel's own LDS ends,
+    but for its alignment."""
+    size = re.fullmatch(r"(.*group_segment_fixed_size:? +)(\d+)", line)
+    if not size:
+        return line
+    offsets = re.findall(r"ds_write_addtid_b32 v\d+(?: offset:(\d+))?", bodies(text).get(name, ""))
+    own = min([int(size[2]), *(int(offset or 0) for offset in offsets)])
+    return f"{size[1]}{own + -own % 4}"
+
+
 def interface(text):
     """All of the descriptors and the metadata that does not depend on allocation."""
     descriptors = dict(re.findall(r"(?ms)^\t\.amdhsa_kernel (\S+)\n(.*?)^\t\.end_amdhsa", text))
     # In a descriptor the dynamic stack may be a formula. The metadata has its value.
     return {
-        name: [line.strip() for line in (descriptors[name] + entry).splitlines()
+        name: [without_lds_spills(text, name, line.strip())
+               for line in (descriptors[name] + entry).splitlines()
                if not re.search(ALLOCATED + "|amdhsa_uses_dynamic_stack", line)]
         for name, entry in kernel_entries(text).items()
     }

@@ -1,5 +1,6 @@
 /* OpenCL passes a pointer to such LDS as an argument, and HIP's `extern __shared__` is a variable
- * of no size. LLVM's lowering of LDS has made each kernel that reaches one a user of one. */
+ * of no size. LLVM's lowering of LDS has made each kernel that reaches one a user of one.
+ * Older HIP asks where the static LDS ends. */
 #include "launch_lds.hpp"
 
 #include <gcnpipe/ir.h>
@@ -34,6 +35,8 @@ LaunchLds::LaunchLds(const Module &module) {
         if (variable.getAddressSpace() == GCN_SPACE_LOCAL && variable.getValueType()->isSized() &&
             module.getDataLayout().getTypeAllocSize(variable.getValueType()).isZero())
             add_users(variable);
+    if (const Function *end_of_static = module.getFunction("llvm.amdgcn.groupstaticsize"))
+        add_users(*end_of_static);
     for (const Function &function : module)
         if (!is_callable(function) && any_of(function.args(), points_to_lds))
             users_.insert(&function);

@@ -172,6 +172,10 @@ VECTORISED static bool vector_accesses(wave *self, isa_form form, const memory_o
     if (form == ISA_BUFFER)
         return buffer_accesses(self, operands, given, bytes);
     if (form == ISA_DS) {
+        if (operands->modifiers.values[ISA_ADDS_LANE]) {
+            FOR_ALL_LANES (lane)
+                given[lane] = (self->registers.scalars[REG_M0] & 0xffff) + 4 * (uint64_t)lane;
+        }
         lds_accesses(self, operands, given, bytes);
         return true;
     }

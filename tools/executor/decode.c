@@ -181,8 +181,12 @@ static void assign_roles(const decoding *self, memory_operands *out) {
                    (modifiers[ISA_GLC] || modifiers[ISA_SC0] || modifiers[ISA_RETURNS]);
     bool loads = (modifiers[ISA_LOAD] && !modifiers[ISA_TO_LDS]) || returns;
     uint32_t next = 0, num_stored = 0;
-    for (const char *role = operand_orders[self->written.described->form];
-         *role && next < self->written.num_operands; role++) {
+    const char *order = operand_orders[self->written.described->form];
+    if (modifiers[ISA_ADDS_LANE]) {
+        order = "v";
+        out->scalar_offset = register_operand(REG_M0, 1);
+    }
+    for (const char *role = order; *role && next < self->written.num_operands; role++) {
         operand given = self->written.operands[next].operand;
         bool is_loaded = loads && (*role == 'l' || *role == 'v');
         bool is_stored = stores && (*role == 's' || *role == 'v');

@@ -64,6 +64,7 @@ static const struct figure {
     {"LDS", offsetof(gcn_usage, lds), .is_rare = true},
     {"scratch", offsetof(gcn_usage, scratch), .is_rare = true},
     {"VGPR spills", offsetof(gcn_usage, vgpr_spills), .is_rare = false},
+    {"LDS spills", offsetof(gcn_usage, lds_spills), .is_rare = true},
     {"SGPR spills", offsetof(gcn_usage, sgpr_spills), .is_rare = false},
 };
 

@@ -161,6 +161,7 @@ typedef struct gcn_usage {
     uint32_t instructions; /* those that emit code */
     gcn_occupancy occupancy;
     uint32_t lds_at_launch; /* 1 if the launch adds LDS, which may leave fewer waves; else 0 */
+    uint32_t lds_spills;    /* dwords stored to slots in LDS, which `vgpr_spills` leaves out */
 } gcn_usage;
 GCN_API const gcn_usage *gcn_usage_of(gcn_function *fn);
 

@@ -15,6 +15,10 @@ GCN_API uint32_t gcn_scratch_cycles(gcn_function *fn, uint32_t waves, uint32_t m
  * leave. Only `lds` and `workgroup` of the demand count. */
 GCN_API uint32_t gcn_resident_waves(const gcn_target *target, const gcn_demand *demand,
                                     uint32_t waves);
+/* How many work-groups of `size` waves and `lds` bytes a compute unit holds, if the registers allow
+ * `waves`. At least 1. */
+GCN_API uint32_t gcn_resident_groups(const gcn_target *target, uint32_t size, uint32_t lds,
+                                     uint32_t waves);
 
 /* Code that a pass has in mind to add. All but `frame_dwords` are weighted by frequency. */
 typedef struct gcn_cost_change {
@@ -27,6 +31,19 @@ typedef struct gcn_cost_change {
 /* The function's modelled cycles per wave after the change, if its registers then allow `waves`.
  * The change stands in for the spills that "cost" expects of code that is over its budget. */
 GCN_API double gcn_cost_with(gcn_function *fn, const gcn_cost_change *change, uint32_t waves);
+
+/* The LDS behind a kernel's own that may hold spills, in rows of one dword for each lane. */
+typedef struct gcn_lds_room {
+    uint32_t start, row_bytes;
+    uint32_t rows;      /* that cost no work-group of the largest size that is used */
+    uint32_t sure_rows; /* that cost none of any size */
+} gcn_lds_room;
+
+/* For registers that allow `waves`. It has no rows if the launch or a callee may use that LDS. */
+GCN_API gcn_lds_room gcn_lds_room_at(gcn_function *fn, uint32_t waves);
+/* The price of so many stores and reloads there, weighted by frequency, with that of setting up. */
+GCN_API gcn_cost_change gcn_lds_spill_cost(gcn_function *fn, const gcn_lds_room *room,
+                                           double stores, double reloads);
 
 /* How far modelled cycles are trusted, as shares of them. It may gain fields at its end. */
 typedef struct gcn_policy {

@@ -65,6 +65,7 @@ typedef struct gcn_budget {
     bool lds_at_launch;
     const uint64_t *callee_saved; /* bit set of the units that it must return as it found them */
     uint32_t lds;                 /* in bytes, with what the launch is known to add */
+    uint32_t largest_workgroup;   /* that a launch may have, whichever size is really used */
 } gcn_budget;
 
 /* The function attribute that gives the bytes of LDS that the launch adds. Without a value it sets

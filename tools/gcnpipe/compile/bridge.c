@@ -115,6 +115,7 @@ static void take_function(compilation *job, const json_t *function) {
     record->emitted = emitted->usage;
     record->limits = emitted->limits;
     record->lds_at_launch = emitted->usage.lds_at_launch;
+    record->lds_spills = emitted->usage.lds_spills;
 }
 
 void bridge_take_results(compilation *job, const json_t *module) {

@@ -20,9 +20,10 @@ typedef struct outcome {
     gcn_usage emitted;
     const call_node *ours, *baseline; /* the two that were compared, or NULL */
     bool lds_at_launch;
-    gcn_demand limits; /* work-group size and attribute, for its occupancy */
-    word_list remarks; /* of the passes; only with an observer */
-    word_list titles;  /* of its states in the bridge's trace */
+    uint32_t lds_spills; /* which the metadata does not give */
+    gcn_demand limits;   /* work-group size and attribute, for its occupancy */
+    word_list remarks;   /* of the passes; only with an observer */
+    word_list titles;    /* of its states in the bridge's trace */
 } outcome;
 
 typedef struct compilation {

@@ -6,6 +6,7 @@ static void note_emitted(const compilation *self, outcome *record, const kernel_
     record->is_emitted = true;
     record->emitted = metadata_usage(kernel, self->target);
     record->emitted.lds_at_launch = record->lds_at_launch;
+    record->emitted.lds_spills = record->lds_spills;
     const uint32_t launch_lds = pipeline_settings_of(self->pipeline, record->name)->launch_lds;
     record->emitted.lds += launch_lds == GCN_NONE ? 0 : launch_lds;
     /* Beside AGPRs, the metadata rounds the VGPRs up. */

@@ -8,9 +8,10 @@
 #include <string.h>
 
 static json_t *figures_of(const gcn_usage *usage) {
-    return json_pack("{si si si si si si}", "occupancy", usage->occupancy.waves.max, "vgprs",
+    return json_pack("{si si si si si si si}", "occupancy", usage->occupancy.waves.max, "vgprs",
                      usage->vgprs, "agprs", usage->agprs, "sgprs", usage->sgprs, "vgpr_spills",
-                     usage->vgpr_spills, "sgpr_spills", usage->sgpr_spills);
+                     usage->vgpr_spills, "sgpr_spills", usage->sgpr_spills, "lds_spills",
+                     usage->lds_spills);
 }
 
 static json_t *contender_of(const call_node *side) {

@@ -214,7 +214,8 @@ static bool lacks_vectors(const function_report *function) {
     gcn_demand demand;
     return function->peaks[VECTORS].registers &&
            ((function_next_wave(&next, &demand, function) && next.vectors != GCN_NONE) ||
-            function->usage.vgpr_spills || function->peaks[VECTORS].registers > function->budget);
+            function->usage.vgpr_spills || function->usage.lds_spills ||
+            function->peaks[VECTORS].registers > function->budget);
 }
 
 /* Only what stands in the way is gone into. */

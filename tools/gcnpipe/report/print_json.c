@@ -67,6 +67,8 @@ static json_t *function_json(gcn_arena *arena, const function_report *function) 
         usage->occupancy.waves.max, "limited_by", gcn_limit_name(usage->occupancy.limited_by),
         "lds", usage->lds, "scratch", usage->scratch, "vgpr_spills", usage->vgpr_spills,
         "sgpr_spills", usage->sgpr_spills);
+    if (usage->lds_spills)
+        json_object_set_new(entry, "lds_spills", json_integer(usage->lds_spills));
     if (usage->lds_at_launch)
         json_object_set_new(entry, "lds_at_launch", json_true());
     if (function->is_finished)

@@ -41,6 +41,12 @@ typedef struct search {
     kernel_verdict verdict;
 } search;
 
+/* Such a kernel is given no LDS at launch: the second side has its spills where that would be. */
+static bool spills_to_lds(const search *self) {
+    return self->pair->sides[0].kernel->descriptor.group_segment_size <
+           self->pair->sides[1].kernel->descriptor.group_segment_size;
+}
+
 static void conclude(search *self, verdict_kind kind, const comparison *found,
                      const inputs *tried) {
     self->is_over = true;
@@ -130,7 +136,7 @@ static bool try_inputs(search *self, inputs *tried, bool insists) {
     if (fault->kind)
         note_fault(self, fault);
     gcn_arena_free(arena);
-    const bool lacked_lds = fault->kind == EXEC_BAD_LDS && !tried->has_lds;
+    const bool lacked_lds = fault->kind == EXEC_BAD_LDS && !tried->has_lds && !spills_to_lds(self);
     tried->has_lds |= lacked_lds;
     self->wants_lds |= lacked_lds;
     return probed.has_learnt || lacked_lds;

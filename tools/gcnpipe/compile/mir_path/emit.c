@@ -36,7 +36,10 @@ static gcn_status emit(mir_path *self, llc_file input, const gcn_module *code, u
     bool changed = false;
     for (uint32_t i = 0; input.at >= CUT_SPILLS_LOWERED && i < kernels.count; i++) {
         gcn_function *fn = gcn_module_find(code, kernels.items[i].name);
-        changed |= fn && restore_spill_counts(&kernels.items[i], fn, input.at);
+        if (!fn)
+            continue;
+        changed |= restore_spill_counts(&kernels.items[i], fn, input.at);
+        outcome_of(job, fn)->lds_spills = gcn_usage_of(fn)->lds_spills;
     }
     return take_product(job, changed ? metadata_write(job->arena, bytes, &kernels) : bytes,
                         &kernels);
