@@ -234,7 +234,8 @@ static void clobber(trace *self, const gcn_regmask *mask) {
 static void destroy_values(trace *self, const gcn_instr *instr) {
     for (uint32_t i = 0; i < instr->num_operands; i++) {
         const gcn_operand *operand = &instr->operands[i];
-        if (operand->kind == GCN_OPERAND_REGMASK)
+        /* After a tail call, what the callee destroys is a matter between it and our caller. */
+        if (operand->kind == GCN_OPERAND_REGMASK && !(instr->opcode->flags & GCN_OP_RETURN))
             clobber(self, operand->regmask);
         else if (gcn_operand_writes(operand))
             discard_other_pieces(self, operand);

@@ -124,6 +124,11 @@ class Gains(BridgeCase):
         self.assertGreater(first, 9)
         self.assertLess(self.kernels("k.s")["k"]["vgpr_count"], 40)  # the convention starts there
 
+    def test_a_tail_call_may_lose_the_return_address(self):
+        self.run_quietly("default", FAULTS / "tail-call-clobber.ll", "--target=gfx906", "-ok.s",
+                         "--no-fallback", VERIFY)
+        self.assertIn("k", self.kernels("k.s"))
+
     @needs_shared
     def test_calls_are_no_worse_than_llcs_and_some_better(self):
         path = SHARED / "corpus" / "gfx906" / "own-calls.bc"
