@@ -46,7 +46,7 @@ static bool read_usage(const gcn_usage *usage, const char *metric, datum *result
                    {"vgprs", usage->vgprs},
                    {"agprs", usage->agprs},
                    {"sgprs", usage->sgprs},
-                   {"spills", usage->vgpr_spills},
+                   {"spills", usage->vgpr_spills + usage->lds_spills},
                    {"sgpr_spills", usage->sgpr_spills},
                    {"scratch", usage->scratch},
                    {"lds", usage->lds},

@@ -68,7 +68,8 @@ verdict fallback_judge(const rivals *sides) {
     /* LLVM misjudges what such a transfer touches, and which counter it takes. */
     if (ours->transfers_to_lds)
         return VERDICT_NEEDED;
-    if (sides->settings->forbids_new_spills && ours->all_vgpr_spills > llvms->all_vgpr_spills)
+    if (sides->settings->forbids_new_spills &&
+        ours->all_vgpr_spills + ours->usage.lds_spills > llvms->all_vgpr_spills)
         return VERDICT_FORBIDDEN;
     if ((ours->is_entry && sides->settings->keeps_ours) ||
         (waves_of(llvms) < sides->asked_waves && waves_of(ours) > waves_of(llvms)))
@@ -96,7 +97,7 @@ const char *fallback_reason(gcn_arena *arena, const rivals *sides) {
         return NULL;
     if (given == VERDICT_FORBIDDEN)
         return gcn_arena_format(arena, "ours has %u VGPR spills, against no_new_spills",
-                                ours->all_vgpr_spills);
+                                ours->all_vgpr_spills + ours->usage.lds_spills);
     const double ratio = llvms->cost.cycles ? ours->cost.cycles / llvms->cost.cycles : 1;
     if (waves_of(ours) < waves_of(llvms))
         return gcn_arena_format(arena, "ours has %u waves", waves_of(ours));

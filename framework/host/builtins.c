@@ -22,10 +22,13 @@ USAGE_METRIC(occupancy, occupancy.waves.max)
 USAGE_METRIC(vgprs, vgprs)
 USAGE_METRIC(agprs, agprs)
 USAGE_METRIC(sgprs, sgprs)
-USAGE_METRIC(spills, vgpr_spills)
 USAGE_METRIC(scratch, scratch)
 USAGE_METRIC(lds, lds)
 USAGE_METRIC(instructions, instructions)
+
+static gcn_value spills(gcn_function *fn) {
+    return (gcn_value){.integer = gcn_usage_of(fn)->vgpr_spills + gcn_usage_of(fn)->lds_spills};
+}
 
 static gcn_value cycles(gcn_function *fn) {
     return (gcn_value){.integer = llround(gcn_cost_of(fn)->cycles)};
