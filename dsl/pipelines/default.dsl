@@ -11,6 +11,7 @@ load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
 load "spill_to_lds";
+load "widen_spills";
 
 let effort = 1;
 let waves = 0;  # 0 leaves the choice to the cost model
@@ -31,6 +32,7 @@ stage regalloc {
   lower_sgpr_spills;
   allocate(bank: vgpr, effort: effort, waves: waves);
   if lds_spills { spill_to_lds; }
+  widen_spills;
 }
 
 fallback llvm;

@@ -11,6 +11,7 @@ load "hoist";
 load "allocate";
 load "lower_sgpr_spills";
 load "spill_to_lds";
+load "widen_spills";
 
 let effort = 4;
 let waves = 0;  # 0 leaves the choice to the cost model
@@ -26,6 +27,7 @@ sequence finish {
   lower_sgpr_spills;
   allocate(bank: vgpr, effort: effort, waves: waves);
   if lds_spills { spill_to_lds; }
+  widen_spills;
 }
 
 stage pre_ra {

@@ -44,26 +44,19 @@ static bool declares_all_lds(gcn_function *fn) {
     return true;
 }
 
-/* The rows that fit beside as many work-groups of `items` as there is room for now. */
-static uint32_t rows_at(const gcn_budget *budget, const gcn_lds_room *room, uint32_t items,
-                        uint32_t waves) {
-    const gcn_target *target = budget->target;
-    const uint32_t groups =
-        gcn_resident_groups(target, divide_up(items, target->wave_size), budget->lds, waves);
-    const uint32_t share = round_down(target->lds_bytes / groups, target->lds_granule);
-    return surplus(smaller(share, ADDRESSABLE), room->start) / room->row_bytes;
-}
-
 gcn_lds_room gcn_lds_room_at(gcn_function *fn, uint32_t waves) {
     const gcn_budget *budget = gcn_budget_of(fn);
-    const uint32_t lanes = budget->target->wave_size;
+    const gcn_target *target = budget->target;
+    const uint32_t lanes = target->wave_size;
     gcn_lds_room room = {.start = round_up(budget->lds, DWORD),
                          .row_bytes = DWORD * round_up(budget->largest_workgroup, lanes)};
     if (!gcn_function_num_blocks(fn) || gcn_cfg_of(fn)->predecessors[0].count ||
         !declares_all_lds(fn))
         return room;
-    room.rows = rows_at(budget, &room, budget->workgroup.max, waves);
-    room.sure_rows = rows_at(budget, &room, budget->workgroup.min, waves);
+    const uint32_t groups =
+        gcn_resident_groups(target, divide_up(budget->workgroup.max, lanes), budget->lds, waves);
+    const uint32_t share = round_down(target->lds_bytes / groups, target->lds_granule);
+    room.rows = surplus(smaller(share, ADDRESSABLE), room.start) / room.row_bytes;
     return room;
 }
 

@@ -20,7 +20,7 @@ static gcn_status run(const gcn_run *run) {
         return GCN_OK;
     const m0_use m0 = m0_use_of(fn, run->scratch);
     const gcn_id_vector slots = choose_slots(fn, &room, &m0, run->scratch);
-    if (!slots.count)
+    if (!slots.count || m0.is_live[0])
         return GCN_OK;
     if (!move_slots(fn, &room, &m0, slots, run->scratch)) {
         gcn_function_report(fn, GCN_REMARK, NULL, "no SGPR is free for spilling to LDS");

@@ -109,6 +109,12 @@ class SpillToLds(DriverCase):
     def test_through_mir_files(self):
         self.assert_runs(["192"], options=self.llc_without_bridge())
 
+    def test_what_is_left_is_widened_where_that_is_possible(self):
+        for path in (), self.llc_without_bridge():
+            self.assert_runs(["192"], "gfx942", path, COUNT="96", STATEMENT=INDEXING)
+            listing = self.call("llvm-objdump-22", "-d", "b.hsaco").stdout
+            self.assertIn("scratch_store_dwordx", listing)
+
     def test_debug_information_changes_nothing(self):
         self.assertEqual(self.compile("--", "-g"), self.compile())
 

@@ -5,6 +5,8 @@ import re
 from harness import BUILD, ROOT, Case
 
 SUITES = ROOT / "tests" / "suites"
+USUAL = [("gfx906", "small_file"), ("gfx90a", "unified_file")]
+ACTS_ONLY_ON = {"widen_spills": [("gfx942", "flat_scratch")]}
 
 # The real module, whose pass keeps its name, options and contract but does nothing.
 IDLE = """
@@ -28,7 +30,7 @@ class Suites(Case):
             self.call("cc", "-shared", "-fPIC", "-Wl,--wrap=gcn_register_pass", "-D_GNU_SOURCE",
                       f"-I{ROOT}/framework/include", f"-I{folder}", "idle.c", *folder.rglob("*.c"),
                       f"-L{BUILD}/lib", "-lgcnpipe", "-lm", "-o", f"{folder.name}/{folder.name}.so")
-            for cpu, own in (("gfx906", "small_file"), ("gfx90a", "unified_file")):
+            for cpu, own in ACTS_ONLY_ON.get(folder.name, USUAL):
                 with self.subTest(folder.name, cpu=cpu):
                     result = self.gcnpipe("test", SUITES / "common", SUITES / own, SUITES / cpu,
                                           "--target", cpu, "--filter", f"/{folder.name}",

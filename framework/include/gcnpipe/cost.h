@@ -35,8 +35,7 @@ GCN_API double gcn_cost_with(gcn_function *fn, const gcn_cost_change *change, ui
 /* The LDS behind a kernel's own that may hold spills, in rows of one dword for each lane. */
 typedef struct gcn_lds_room {
     uint32_t start, row_bytes;
-    uint32_t rows;      /* that cost no work-group of the largest size that is used */
-    uint32_t sure_rows; /* that cost none of any size */
+    uint32_t rows; /* that cost no work-group of the largest size that is used */
 } gcn_lds_room;
 
 /* For registers that allow `waves`. It has no rows if the launch or a callee may use that LDS. */
