@@ -11,9 +11,18 @@ static gcn_arrival arrival_of(const wave_timer *self, uint32_t value) {
     return writer == GCN_NONE ? (gcn_arrival){0} : self->results[writer];
 }
 
+/* A wait can leave only so many LDS requests in flight. With more of them out, the wait for the
+ * first would be for later ones too, so a further request is held back until one has arrived. */
+static int64_t pipe_ready(const wave_timer *self, const dag_node *node) {
+    const int64_t ready = gcn_clock_ready(&self->clock, node->pipe);
+    if (node->pipe != GCN_PIPE_LDS)
+        return ready;
+    return gcn_later(ready, self->lds_arrivals[self->lds_requests % LDS_IN_FLIGHT]);
+}
+
 int64_t timer_ready(const wave_timer *self, uint32_t id) {
     const dag_node *node = &self->graph->nodes[id];
-    int64_t ready = gcn_clock_ready(&self->clock, node->pipe);
+    int64_t ready = pipe_ready(self, node);
     FOR_EACH_ID (value, node->reads)
         ready = gcn_later(ready, gcn_clock_arrival(&self->clock, arrival_of(self, value)));
     for (gcn_counter_kind kind = 0; node->waits_for_memory && kind < GCN_COUNTERS; kind++)
@@ -27,7 +36,10 @@ void timer_issue(wave_timer *self, uint32_t id) {
         gcn_clock_await(&self->clock, arrival_of(self, value));
     for (gcn_counter_kind kind = 0; node->waits_for_memory && kind < GCN_COUNTERS; kind++)
         gcn_clock_await(&self->clock, gcn_clock_newest(&self->clock, kind));
+    self->clock.now = pipe_ready(self, node);
     self->results[id] = gcn_clock_issue(&self->clock, node->pipe, node->busy, node->latency);
+    if (node->pipe == GCN_PIPE_LDS)
+        self->lds_arrivals[self->lds_requests++ % LDS_IN_FLIGHT] = self->results[id].cycle;
     FOR_EACH_ID (value, node->writes)
         if (self->graph->values[value].live_out)
             self->last_result = gcn_later(self->last_result, self->results[id].cycle);

@@ -6,11 +6,15 @@
 
 #include <gcnpipe/clock.h>
 
+enum { LDS_IN_FLIGHT = 15 }; /* `lgkmcnt` has four bits */
+
 typedef struct wave_timer {
     const dag *graph;
     gcn_clock clock;
     int64_t last_result;  /* when all that outlives the region has arrived */
     gcn_arrival *results; /* by node */
+    uint32_t lds_requests;
+    int64_t lds_arrivals[LDS_IN_FLIGHT]; /* of the latest, as a ring */
 } wave_timer;
 
 wave_timer timer_start(const dag *graph, gcn_arena *arena);
