@@ -42,10 +42,18 @@ static block_time *time_blocks(gcn_function *fn, gcn_arena *scratch, uint32_t sc
     return times;
 }
 
+/* The dwords that go to memory: free AGPRs take the first. */
+static uint32_t spills_at(const gcn_budget *budget, const gcn_pressure *pressure) {
+    const gcn_register_use all_vgprs = {.vgprs = budget->registers[GCN_VGPR]};
+    const uint32_t agprs = gcn_register_limit(budget, budget->waves.min, GCN_AGPR, all_vgprs);
+    return surplus(gcn_pressure_excess(budget, pressure),
+                   surplus(agprs, pressure->pieces[GCN_AGPR]));
+}
+
 static uint32_t expected_spills(gcn_function *fn) {
     if (gcn_function_state(fn) & GCN_STATE_VGPRS_ASSIGNED)
         return 0;
-    return gcn_pressure_excess(gcn_budget_of(fn), &gcn_pressures_of(fn)->peak);
+    return spills_at(gcn_budget_of(fn), &gcn_pressures_of(fn)->peak);
 }
 
 static void add_spills(block_time *time, uint64_t dwords, uint32_t scratch_cycles,
@@ -88,7 +96,7 @@ static void add_expected_spills(gcn_function *fn, block_time *times, uint32_t sc
     const uint32_t latency = reload ? reload->latency : 0;
     uint32_t *seen = GCN_NEW(scratch, uint32_t, gcn_function_num_pieces(fn)), most_passing = 0;
     for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++) {
-        const uint32_t excess = gcn_pressure_excess(budget, &gcn_pressures_of(fn)->of_block[block]);
+        const uint32_t excess = spills_at(budget, &gcn_pressures_of(fn)->of_block[block]);
         const uint32_t passing = excess ? smaller(excess, passing_vgprs(fn, block, seen)) : 0;
         add_spills(&times[block], excess - passing, scratch_cycles, latency);
         most_passing = larger(most_passing, passing);

@@ -23,8 +23,10 @@ static int32_t count_unreserved(const gcn_budget *budget, gcn_bank bank) {
 timed_order plan_add_spill_cycles(const plan *self, const dag *graph, const uint32_t *order,
                                   int64_t cycles) {
     regs peak = order_pressure(graph, order, NULL, self->scratch);
+    const bool fits_agprs = peak.vector <= self->capacity + self->spare_agprs;
+    const int64_t price = fits_agprs ? (int64_t)graph->issue_cycles : self->spill_cycles;
     if (peak.vector > self->capacity)
-        cycles += self->spill_cycles * spill_cost(graph, order, self->capacity, self->scratch);
+        cycles += price * spill_cost(graph, order, self->capacity, self->scratch);
     return (timed_order){order, peak, cycles};
 }
 
@@ -58,6 +60,10 @@ static void set_limits(plan *self) {
     if (!budget->target->split_vector_files)
         self->unreserved.vector += self->unreserved.accumulator;
     self->capacity = plan_limit(self, budget->waves.min).vector - SPILLING_SLACK;
+    const gcn_register_use all_vgprs = {.vgprs = budget->registers[GCN_VGPR]};
+    if (!self->all.uses_accumulators)
+        self->spare_agprs =
+            (int32_t)gcn_register_limit(budget, budget->waves.min, GCN_AGPR, all_vgprs);
     self->spill_cycles = (int32_t)gcn_scratch_cycles(self->fn, budget->waves.min, 0);
     self->groups = (gcn_demand){.lds = budget->lds, .workgroup = budget->workgroup};
 }

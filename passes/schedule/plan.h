@@ -39,7 +39,8 @@ typedef struct plan {
     uint32_t counted_waves;
     gcn_demand groups;    /* their size and their LDS */
     int32_t capacity;     /* the VGPRs beyond which values are spilled */
-    int32_t spill_cycles; /* for each access of spill code */
+    int32_t spare_agprs;  /* which take spilled values for a move each way */
+    int32_t spill_cycles; /* for each access of spill code to memory */
 } plan;
 
 plan plan_create(gcn_function *fn, uint32_t effort, bool tight, gcn_arena *arena);
