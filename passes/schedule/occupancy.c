@@ -9,6 +9,10 @@
 
 #include <math.h>
 
+/* A schedule that fills the limit leaves tuples no room, and the allocator then has to move them
+ * about. That is what it is taken to cost, as a factor of the cycles. */
+static const double MOVES_WHEN_FULL = 1.02;
+
 static bool is_faster(const timed_order *a, const timed_order *b) {
     return a->cycles < b->cycles - b->cycles / 256;
 }
@@ -119,31 +123,55 @@ static void choose_current(plan *self) {
         self->regions[i].chosen = self->regions[i].current;
 }
 
-void plan_hide_latency(plan *self, gcn_range range) {
-    region_plan *end = self->regions + self->all.count;
-    for (region_plan *region = self->regions; region < end; region++) {
+/* What latency hiding may use without causing moves. */
+static regs roomy_limit(const plan *self, uint32_t waves) {
+    regs limit = plan_working_limit(self, waves);
+    limit.vector -= self->tight ? 2 + limit.vector / 12 : 0;
+    return limit;
+}
+
+typedef struct choice {
+    double cycles;
+    uint32_t waves;
+} choice;
+
+/* Schedules the regions that matter within `limit`, and chooses the result if that is better.
+ * Returns false if it cannot be, however much latency is hidden. */
+static bool try_limit(plan *self, choice *best, uint32_t waves, regs limit, double factor) {
+    const double to_beat = cycles_to_beat(self, best->cycles, best->waves, waves);
+    if (factor * cycles_at(self, least_elapsed(self), waves) >= to_beat)
+        return false;
+    const double elapsed = elapsed_now(self);
+    for (region_plan *region = self->regions; region < self->regions + self->all.count; region++)
+        if (matters(region, elapsed))
+            reschedule_within(self, region, limit);
+    const double cycles = factor * cycles_at(self, elapsed_now(self), waves);
+    if (cycles < to_beat) {
+        choose_current(self);
+        *best = (choice){cycles, waves};
+    }
+    return true;
+}
+
+static void schedule_all_within(plan *self, regs limit) {
+    for (region_plan *region = self->regions; region < self->regions + self->all.count; region++) {
         region->current = region->min_pressure;
         region->register_bound = true;
-        if (is_within(region, &region->input, plan_working_limit(self, range.max)) &&
+        if (is_within(region, &region->input, limit) &&
             !is_faster(&region->min_pressure, &region->input))
             region->current = region->input;
-        reschedule_within(self, region, plan_working_limit(self, range.max));
+        reschedule_within(self, region, limit);
     }
     choose_current(self);
-    double best = cycles_at(self, elapsed_now(self), range.max);
-    for (uint32_t waves = range.max, chosen = waves; waves-- > range.min;) {
-        double to_beat = cycles_to_beat(self, best, chosen, waves);
-        if (cycles_at(self, least_elapsed(self), waves) >= to_beat)
+}
+
+void plan_hide_latency(plan *self, gcn_range range) {
+    schedule_all_within(self, roomy_limit(self, range.max));
+    choice best = {cycles_at(self, elapsed_now(self), range.max), range.max};
+    for (uint32_t waves = range.max; waves && waves >= range.min; waves--) {
+        if (waves < range.max && !try_limit(self, &best, waves, roomy_limit(self, waves), 1))
             return;
-        double elapsed = elapsed_now(self);
-        for (region_plan *region = self->regions; region < end; region++)
-            if (matters(region, elapsed))
-                reschedule_within(self, region, plan_working_limit(self, waves));
-        double cycles = cycles_at(self, elapsed_now(self), waves);
-        if (cycles < to_beat) {
-            choose_current(self);
-            best = cycles;
-            chosen = waves;
-        }
+        if (self->tight)
+            try_limit(self, &best, waves, plan_working_limit(self, waves), MOVES_WHEN_FULL);
     }
 }

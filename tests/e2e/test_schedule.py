@@ -47,6 +47,13 @@ class Schedule(Case):
                         raise
                     self.verify_around_the_mfma_rewrite(path, cpu)
 
+    def test_early_loads_leave_room_for_tuples(self) -> None:
+        """With the limit filled, it takes some 30 moves."""
+        self.gcnpipe("run", "default", KERNELS / "stencil.cl", "--target=gfx90a", "--no-fallback",
+                     "-ok.s")
+        moves = re.findall(r"v_mov_b32_e32 v\d+, v|v_pk_mov|v_swap", (self.dir / "k.s").read_text())
+        self.assertLess(len(moves), 20)
+
     @needs_shared
     def test_debug_values_stay_in_place(self) -> None:
         source = SHARED / "seed-tests" / "debug-value-scheduler.mir"
