@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-/* Per execution unit: what LLVM's default register budget, too, settles for. */
-enum { ENOUGH_WAVES = 4 };
+/* Per execution unit. A lone wave hides no latency, which the simulator finds worse than the cost
+ * model does; and LLVM's default register budget, too, settles for four. */
+enum { FEWEST_WAVES = 2, ENOUGH_WAVES = 4 };
 
 typedef struct candidate {
     uint32_t frame;
@@ -83,23 +84,24 @@ static double cycles_at(gcn_function *fn, const gcn_cost_change *change, uint32_
 }
 
 /* The LDS is laid out for the largest work-group, so a launch of smaller ones may find room for
- * fewer of them than before. Scratch memory must not then win by the policy's margin. To be rid of
- * all spills, such a launch may also fall to ENOUGH_WAVES. */
+ * fewer of them than before. It must not fall below FEWEST_WAVES, and scratch memory must not win
+ * by the policy's margin unless it keeps ENOUGH_WAVES and is rid of all spills. */
 static bool suits_all_launches(gcn_function *fn, const gcn_cost_change *change, uint32_t lds,
                                bool ends_spills) {
     static const gcn_cost_change none = {0};
     const gcn_policy *policy = gcn_policy_get();
     const gcn_budget *budget = gcn_budget_of(fn);
-    const uint32_t lanes = budget->target->wave_size;
+    const uint32_t lanes = budget->target->wave_size, units = budget->target->execution_units;
     const uint32_t largest = (budget->workgroup.max + lanes - 1) / lanes;
     for (uint32_t size = (budget->workgroup.min + lanes - 1) / lanes; size <= largest; size++) {
+        const uint32_t had = resident_waves(fn, size, budget->lds);
         const uint32_t waves = resident_waves(fn, size, lds);
-        if (size < largest && ends_spills &&
-            waves >= ENOUGH_WAVES * budget->target->execution_units)
+        if (waves < had && waves < FEWEST_WAVES * units)
+            return false;
+        if (size < largest && ends_spills && waves >= ENOUGH_WAVES * units)
             continue;
-        const double before = cycles_at(fn, &none, resident_waves(fn, size, budget->lds));
         const double allowed = size < largest ? policy->margin : policy->tolerance;
-        if (before < cycles_at(fn, change, waves) * (1 - allowed))
+        if (cycles_at(fn, &none, had) < cycles_at(fn, change, waves) * (1 - allowed))
             return false;
     }
     return true;
