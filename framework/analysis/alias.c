@@ -17,12 +17,28 @@ static bool is_invariant(const gcn_access *access) {
            (access->bytes && access->bytes <= sizeof(uint32_t));
 }
 
-bool gcn_instr_is_invariant_load(const gcn_instr *instr) {
+/* LLVM believes the same of such an argument, in BasicAAResult::getModRefInfoMask. */
+static bool is_repeatable(const gcn_access *access) {
+    const uint32_t unwanted = GCN_ACCESS_STORE | GCN_ACCESS_VOLATILE | GCN_ACCESS_ORDERED;
+    return is_invariant(access) ||
+           ((access->flags & (GCN_ACCESS_READ_ONLY | unwanted)) == GCN_ACCESS_READ_ONLY &&
+            (access->space == GCN_SPACE_GLOBAL || access->space == GCN_SPACE_CONSTANT));
+}
+
+static bool is_load_of(const gcn_instr *instr, bool (*is_wanted)(const gcn_access *access)) {
     const uint64_t effects = GCN_OP_LOAD | GCN_OP_STORE | GCN_OP_SIDE_EFFECTS;
     for (uint32_t i = 0; i < instr->num_accesses; i++)
-        if (!is_invariant(instr->accesses[i]))
+        if (!is_wanted(instr->accesses[i]))
             return false;
     return instr->num_accesses && (gcn_instr_properties(instr) & effects) == GCN_OP_LOAD;
+}
+
+bool gcn_instr_is_invariant_load(const gcn_instr *instr) {
+    return is_load_of(instr, is_invariant);
+}
+
+bool gcn_instr_is_repeatable_load(const gcn_instr *instr) {
+    return is_load_of(instr, is_repeatable);
 }
 
 bool gcn_instr_is_memory_barrier(const gcn_instr *instr) {

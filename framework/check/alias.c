@@ -20,6 +20,19 @@ bool reads_constant_memory(const gcn_instr *load) {
     return true;
 }
 
+bool may_repeat_later(const node *computed) {
+    const gcn_instr *instr = computed->instr;
+    if (computed->role != ROLE_LOAD)
+        return computed->role == ROLE_PURE;
+    for (uint32_t i = 0; i < instr->num_accesses; i++) {
+        const gcn_access *access = instr->accesses[i];
+        if (!(access->flags & GCN_ACCESS_READ_ONLY) ||
+            (access->space != GCN_SPACE_GLOBAL && access->space != GCN_SPACE_CONSTANT))
+            return false;
+    }
+    return true;
+}
+
 static bool is_launch_pointer(const trace *code, value input) {
     gcn_span unit = {input.ref, 1};
     return input.kind == VALUE_ENTRY && gcn_function_is_entry(code->fn) &&

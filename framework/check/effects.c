@@ -104,7 +104,11 @@ static bool allows_swap(proof *self, uint32_t first, uint32_t second) {
 bool keeps_order(proof *self, uint32_t before, uint32_t after) {
     const uint32_t *effects = self->before.effects.items;
     uint32_t was = self->before.nodes.items[before].rank, now = self->after.nodes.items[after].rank;
-    for (uint32_t rank = now; rank-- > 0 && self->latest_until[rank] >= was;)
+    const bool repeatable = may_repeat_later(&self->before.nodes.items[before]);
+    if (repeatable &&
+        self->before.nodes.items[before].segment != self->after.nodes.items[after].segment)
+        return true; /* the old place dominates the new one */
+    for (uint32_t rank = now; !repeatable && rank-- > 0 && self->latest_until[rank] >= was;)
         if (self->match[rank] >= was && !allows_swap(self, before, effects[self->match[rank]]))
             return false;
     for (uint32_t rank = now; rank < self->after.effects.count && self->earliest_from[rank] < was;

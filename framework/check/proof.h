@@ -105,6 +105,9 @@ bool segments_are_equivalent(proof *self, uint32_t first, uint32_t last);
 
 /* alias.c */
 
+/* Whether a computation gives the same anywhere later: it is pure, or a load from an argument that
+ * nothing writes. */
+bool may_repeat_later(const node *computed);
 /* Whether a computation is a load that could fault on a path that did not run it. */
 bool may_fault(trace *code, const node *computed);
 /* Whether two nodes of one segment, or of equivalent ones and those between, may change places;

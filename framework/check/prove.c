@@ -251,7 +251,7 @@ static bool reads_lanes(const trace *side, const gcn_instr *instr) {
 }
 
 static bool may_move(proof *self, const node *before, const node *after, bool per_lane) {
-    if (before->role != ROLE_PURE || after->role != ROLE_PURE)
+    if (!may_repeat_later(before) || after->role != before->role)
         return false;
     if (may_fault(&self->before, before) &&
         !flow_dominates(self->before.graphs[per_lane], before->segment, after->segment))

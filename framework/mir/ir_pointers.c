@@ -5,14 +5,19 @@ enum { LONGEST_CHAIN = 32, LARGEST_STEP = 1 << 24 /* so that no sum wraps a 32-b
 
 /* In "(ptr noalias captures(none) %in, i32 %n)", `in`. */
 static void index_parameters(ir_pointers *self, gcn_arena *arena) {
-    const char *end = slice_end(self->parameters), *noalias = NULL;
+    const char *end = slice_end(self->parameters), *noalias = NULL, *readonly = NULL;
     for (const char *at = self->parameters.text + 1; at && at < end; at = after_group(at)) {
         if (*at == ',')
-            noalias = NULL;
+            noalias = readonly = NULL;
         else if (at[-1] == ' ' && slice_is(word_at(at), "noalias"))
             noalias = at;
-        else if (*at == '%' && noalias && at[-1] == ' ' && word_at(at + 1).length)
-            name_map_put(&self->lines, arena, at + 1, word_at(at + 1).length, noalias);
+        else if (at[-1] == ' ' && slice_is(word_at(at), "readonly"))
+            readonly = at;
+        if (*at != '%' || !noalias || at[-1] != ' ' || !word_at(at + 1).length)
+            continue;
+        name_map_put(&self->lines, arena, at + 1, word_at(at + 1).length, noalias);
+        if (readonly)
+            name_map_put(&self->read_only, arena, at + 1, word_at(at + 1).length, readonly);
     }
 }
 
@@ -98,6 +103,7 @@ pointer_origin ir_pointer_origin(ir_pointers *self, gcn_arena *arena, slice name
         origin.is_alloca = value && after_prefix(value, "alloca ");
         if (origin.is_alloca || (value && after_prefix(value, "noalias")))
             origin.object = name;
+        origin.is_read_only = name_map_get(&self->read_only, name.text, name.length);
         if (!value || origin.object.text)
             break;
         step back = read_step(value);

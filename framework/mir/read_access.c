@@ -155,6 +155,8 @@ static void trace_pointer(reader *self, gcn_access *access) {
         drop_lds_scopes(self, access);
     if (origin.object.text)
         access->object = local_value(self, origin.object);
+    if (origin.is_read_only)
+        access->flags |= GCN_ACCESS_READ_ONLY;
     if (origin.is_alloca)
         access->variable = slice_copy(self->scan.arena, origin.object);
     if (origin.anchor.text != name)

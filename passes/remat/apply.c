@@ -92,8 +92,14 @@ static bool is_unused(const draft *self, const gcn_instr *instr) {
 }
 
 static void count_cycles(draft *self, uint32_t id, double sign) {
+    const double runs = sign * self->loops->frequency[block_of(self, id)];
+    const double waiting = node_waiting(self, id);
     gcn_pipe pipe = traits_of(self, id) & TRAIT_VECTOR ? GCN_PIPE_VALU : GCN_PIPE_SALU;
-    self->added[pipe] += sign * self->loops->frequency[block_of(self, id)] * node_cycles(self, id);
+    if (instr_of(self, id)->opcode->flags & GCN_OP_VMEM)
+        pipe = GCN_PIPE_VMEM;
+    self->has_copied_load |= pipe == GCN_PIPE_VMEM;
+    self->added.busy[pipe] += runs * (node_cycles(self, id) - waiting);
+    self->added.waiting += runs * waiting;
 }
 
 static void erase_if_unused(draft *self, uint32_t id) {

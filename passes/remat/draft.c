@@ -1,7 +1,5 @@
 #include "draft.h"
 
-#include <gcnpipe/cost.h>
-
 #include <assert.h>
 #include <string.h>
 
@@ -79,13 +77,14 @@ static void fill_tables(draft *self, const gcn_def_use *def_use) {
                                                   .is_irregular = def_use->is_irregular[piece]};
 }
 
-draft *draft_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena) {
+draft *draft_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena, load_rule loads) {
     assert(gcn_function_num_pieces(fn) == gcn_function_num_pieces(twin));
     draft *self = GCN_NEW(arena, draft, 1);
     *self = (draft){.fn = fn,
                     .arena = arena,
                     .target = gcn_function_target(fn),
                     .scratch_cycles = gcn_scratch_cycles(fn, gcn_budget_of(fn)->waves.min, 0),
+                    .loads = loads,
                     .cfg = gcn_cfg_of(twin),
                     .tree = gcn_dominators_of(twin),
                     .loops = gcn_loops_of(twin),

@@ -6,6 +6,7 @@
 #ifndef REMAT_DRAFT_H
 #define REMAT_DRAFT_H
 
+#include <gcnpipe/cost.h>
 #include <gcnpipe/gcnpipe.h>
 
 /* The banks whose pressure is followed: GCN_SGPR and GCN_VGPR. */
@@ -30,11 +31,20 @@ typedef struct piece_state {
 
 typedef GCN_VECTOR(gcn_site) site_vector;
 
+/* Where a vector load may be repeated. */
+typedef enum load_rule {
+    LOADS_NEVER,
+    LOADS_IN_TIME, /* in place of a spill, only early enough to hide its latency */
+    LOADS_ANYWHERE
+} load_rule;
+
 typedef struct draft {
     gcn_function *fn;
     gcn_arena *arena;
     const gcn_target *target;
     uint32_t scratch_cycles; /* for a dword that is spilled or reloaded */
+    load_rule loads;
+    bool has_copied_load, has_refused_load; /* of vector loads; the second by LOADS_IN_TIME */
     const gcn_cfg *cfg;
     const gcn_dominators *tree;
     const gcn_loops *loops;
@@ -43,9 +53,9 @@ typedef struct draft {
     gcn_live_ranges *ranges;
     const gcn_opcode *copy_opcode;
 
-    int32_t *pressure[BANKS];     /* per slot */
-    bool *is_scc_live;            /* per slot */
-    double added[GCN_PIPE_COUNT]; /* modelled cycles, weighted by frequency */
+    int32_t *pressure[BANKS]; /* per slot */
+    bool *is_scc_live;        /* per slot */
+    gcn_cost_change added;
     GCN_VECTOR(node) nodes;
     GCN_VECTOR(piece_state) pieces;
     gcn_id_vector touched; /* the pieces whose range and pressure are out of date */
@@ -56,7 +66,7 @@ typedef struct draft {
 
 /* New registers and instructions are made in `fn`. `twin` has the same code, and lends its
  * analyses. */
-draft *draft_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena);
+draft *draft_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena, load_rule loads);
 /* A fork of the function with the edits made, and stale flags. */
 gcn_function *draft_to_function(const draft *self);
 int32_t draft_peak(const draft *self, gcn_bank bank);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* The scheduler hides the rest of a scalar load's latency. */
+/* The scheduler hides the rest of a load's latency. */
 static const double EXPOSED_LATENCY = 0.25;
 
 static const uint64_t IMPURE = GCN_OP_STORE | GCN_OP_SIDE_EFFECTS | GCN_OP_TERMINATOR |
@@ -16,7 +16,8 @@ static bool opcode_is_pure(const draft *self, const gcn_instr *instr) {
     if ((flags & IMPURE) || (instr->flags & GCN_INSTR_BUNDLED) || gcn_instr_may_raise(instr))
         return false;
     if (flags & GCN_OP_LOAD)
-        return (flags & GCN_OP_SMEM) && gcn_instr_is_invariant_load(instr);
+        return ((flags & GCN_OP_SMEM) || ((flags & GCN_OP_FLAT) && self->loads != LOADS_NEVER)) &&
+               gcn_instr_is_repeatable_load(instr);
     if ((flags & GCN_OP_REMATERIALIZABLE) || instr->opcode == self->copy_opcode)
         return true;
     /* Without any input, an operation reads hidden state such as the program counter. */
@@ -68,7 +69,8 @@ static uint32_t find_traits(const draft *self, uint32_t id) {
     bool heads_bundle = next && (next->flags & GCN_INSTR_BUNDLED);
     if (heads_bundle || !opcode_is_pure(self, instr))
         return 0;
-    uint32_t traits = TRAIT_PURE | (instr->opcode->flags & GCN_OP_VALU ? TRAIT_VECTOR : 0);
+    uint32_t traits =
+        TRAIT_PURE | (instr->opcode->flags & (GCN_OP_VALU | GCN_OP_VMEM) ? TRAIT_VECTOR : 0);
     GCN_FOR_EACH_OPERAND (operand, instr) {
         if (!operand_is_pure(self, instr, operand))
             return 0;
@@ -89,6 +91,11 @@ uint32_t traits_of(draft *self, uint32_t id) {
     return of->traits;
 }
 
+double node_waiting(const draft *self, uint32_t id) {
+    const gcn_opcode *opcode = instr_of(self, id)->opcode;
+    return opcode->flags & GCN_OP_LOAD ? EXPOSED_LATENCY * opcode->latency : 0;
+}
+
 double node_cycles(draft *self, uint32_t id) {
     const gcn_instr *instr = instr_of(self, id);
     double issue = self->target->issue_cycles;
@@ -96,8 +103,7 @@ double node_cycles(draft *self, uint32_t id) {
         return traits_of(self, id) & TRAIT_ALIAS ? 0 : issue * instr->operands[0].count;
     if (instr->opcode->flags & GCN_OP_META)
         return 0;
-    double exposed = instr->opcode->flags & GCN_OP_LOAD ? EXPOSED_LATENCY : 0;
-    return fmax(issue, instr->opcode->busy) + exposed * instr->opcode->latency;
+    return fmax(issue, instr->opcode->busy) + node_waiting(self, id);
 }
 
 static uint32_t segment_of(const draft *self, uint32_t id) {
@@ -120,8 +126,18 @@ bool copy_serves(draft *self, uint32_t def, uint32_t user, const gcn_operand *re
             segment_of(self, def) == segment_of(self, user));
 }
 
-/* Lanes leave a loop on different trips, and each keeps the result of its own last one. */
+/* Whether each lane that is active at a slot has run a node that dominates it. */
+static bool ran_in_all_lanes(const draft *self, uint32_t id, uint32_t slot) {
+    const uint32_t block = block_of(self, id);
+    return slot_of(self, id) >= self->scopes->blocks[block].body &&
+           gcn_exec_covers(self->scopes, self->tree, block, block_at(self, slot));
+}
+
+/* Lanes leave a loop on different trips, and each keeps the result of its own last one. A lane that
+ * has not run a load may have no address. */
 bool may_copy_to(draft *self, uint32_t id, uint32_t slot) {
+    if ((instr_of(self, id)->opcode->flags & GCN_OP_VMEM) && !ran_in_all_lanes(self, id, slot))
+        return false;
     return !(traits_of(self, id) & TRAIT_VECTOR) ||
            gcn_loop_contains(self->loops, self->loops->innermost[block_of(self, id)],
                              block_at(self, slot));

@@ -22,6 +22,8 @@ static inline uint32_t pure_def(draft *self, uint32_t piece) {
 
 /* The modelled cycles of a copy of the node. */
 double node_cycles(draft *self, uint32_t id);
+/* Those of them in which the wave waits for its result. */
+double node_waiting(const draft *self, uint32_t id);
 
 /* Whether the operand `read` of `user` gets all that it needs from a copy of `def` beside it. */
 bool copy_serves(draft *self, uint32_t def, uint32_t user, const gcn_operand *read);

@@ -15,10 +15,7 @@
  * (apply.c) copies. The result is measured by the real analyses before it is kept. */
 #include "sweep.h"
 
-#include <gcnpipe/cost.h>
-
 #include <math.h>
-#include <string.h>
 
 enum { OPTION_WAVES, OPTION_TOLERANCE, OPTION_MARGIN };
 
@@ -86,12 +83,6 @@ static bool is_over_budget(const search *self, gcn_function *fn) {
 
 /* The search for waves */
 
-static double cycles_at(gcn_function *fn, const double *added, uint32_t waves) {
-    gcn_cost_change change = {0};
-    memcpy(change.busy, added, sizeof change.busy);
-    return gcn_cost_with(fn, &change, waves);
-}
-
 /* Work-groups come whole, so a large one may need several more waves before another fits. */
 static bool adds_resident_wave(const search *self, gcn_function *fn, uint32_t waves) {
     const gcn_demand groups = {.lds = gcn_usage_of(fn)->lds, .workgroup = self->budget.workgroup};
@@ -113,8 +104,7 @@ static void take_snapshot(best_result *best, draft *code, uint32_t waves) {
 /* Each level starts from the one before. The search ends at the first that is out of reach, or that
  * is slower than the tolerance allows. */
 static void gain_waves(search *self, gcn_function *fn, draft *code, best_result *best) {
-    double added[GCN_PIPE_COUNT]; /* by the best so far */
-    memcpy(added, code->added, sizeof added);
+    gcn_cost_change added = code->added; /* by the best so far */
     double fewest_cycles = INFINITY;
     for (uint32_t waves = best->waves + 1; waves <= self->most; waves++) {
         pressure_goal goal = goal_of_waves(self, waves);
@@ -126,13 +116,18 @@ static void gain_waves(search *self, gcn_function *fn, draft *code, best_result 
         if (!self->wanted) {
             /* A wave that the launch may rule out is taken only where it is free. */
             bool counts = !self->budget.lds_at_launch;
-            fewest_cycles = fmin(fewest_cycles, cycles_at(fn, added, counts ? best->waves : 1));
-            if (cycles_at(fn, code->added, counts ? waves : 1) >
-                fewest_cycles * (counts ? 1 + self->tolerance : 1))
+            fewest_cycles =
+                fmin(fewest_cycles, gcn_cost_with(fn, &added, counts ? best->waves : 1));
+            const double cycles = gcn_cost_with(fn, &code->added, counts ? waves : 1);
+            if (cycles > fewest_cycles * (counts ? 1 + self->tolerance : 1))
                 return;
+            /* The model knows no caches, so more loads must gain beyond doubt. */
+            if (code->added.busy[GCN_PIPE_VMEM] > added.busy[GCN_PIPE_VMEM] &&
+                cycles > fewest_cycles * (1 - gcn_policy_get()->margin))
+                continue;
         }
         take_snapshot(best, code, waves);
-        memcpy(added, code->added, sizeof added);
+        added = code->added;
     }
 }
 
@@ -142,10 +137,10 @@ static void adopt_snapshot(gcn_function *trial, gcn_function *snapshot) {
 }
 
 /* The draft does not count the temporaries of a chain, so the real pressure may be higher. */
-static void close_shortfall(search *self, gcn_function *trial, uint32_t waves) {
+static void close_shortfall(search *self, gcn_function *trial, uint32_t waves, load_rule loads) {
     pressure_goal goal = goal_of_waves(self, waves);
     for (uint32_t round = 0; round < MOST_EXTRA_ROUNDS && waves_of(self, trial) < waves; round++) {
-        draft *code = draft_create(trial, trial, self->scratch);
+        draft *code = draft_create(trial, trial, self->scratch, loads);
         self->last_sweep = reduce_pressure(code, &goal);
         if (self->last_sweep.failed)
             return;
@@ -153,23 +148,68 @@ static void close_shortfall(search *self, gcn_function *trial, uint32_t waves) {
     }
 }
 
-/* Lowers what would spill, and then gains waves. Returns whether `trial` is better for it. */
-static bool improve(search *self, gcn_function *fn, gcn_function *trial) {
-    draft *code = draft_create(trial, fn, self->scratch);
+/* The allocator spills to free AGPRs first, for a move each way, and only then to scratch memory.
+ * Returns whether any value is cheaper to compute again. */
+static bool avoid_spills(const search *self, draft *code) {
+    pressure_goal goal = goal_of_budget(self);
+    const gcn_register_use beside = {.vgprs = goal.limits[GCN_VGPR]};
+    const int32_t free_agprs =
+        (int32_t)gcn_register_limit(&self->budget, 1, GCN_AGPR, beside) - (int32_t)self->agprs;
+    uint32_t applied = 0;
+    if (free_agprs > 0) {
+        pressure_goal with_agprs = goal;
+        with_agprs.limits[GCN_VGPR] += free_agprs;
+        applied = reduce_pressure(code, &with_agprs).applied;
+        code->scratch_cycles = 0;
+    }
+    return applied + reduce_pressure(code, &goal).applied;
+}
+
+/* Lowers what would spill, and then gains waves. Returns whether the draft's function is better for
+ * it than `fn`. */
+static bool improve(search *self, gcn_function *fn, draft *code) {
+    gcn_function *trial = code->fn;
     uint32_t start = waves_of(self, fn);
     best_result best = {.waves = start};
-    pressure_goal budget = goal_of_budget(self);
-    bool spills_less = is_over_budget(self, fn) && reduce_pressure(code, &budget).applied;
+    bool spills_less = is_over_budget(self, fn) && avoid_spills(self, code);
     if (spills_less)
         take_snapshot(&best, code, start);
-    if (draft_peak(code, GCN_VGPR) <= budget.limits[GCN_VGPR] + self->margin || self->wanted)
+    if (draft_peak(code, GCN_VGPR) <= limit_at(self, 1, GCN_VGPR) || self->wanted)
         gain_waves(self, fn, code, &best);
     if (!best.snapshot)
         return false;
     adopt_snapshot(trial, best.snapshot);
     if (best.waves > start)
-        close_shortfall(self, trial, best.waves);
+        close_shortfall(self, trial, best.waves,
+                        code->has_copied_load || self->wanted ? code->loads : LOADS_NEVER);
     return waves_of(self, trial) > start || (spills_less && waves_of(self, trial) == start);
+}
+
+/* Tries other rules for vector loads. Returns that result if it takes less than `share` of the
+ * modelled cycles of `best`, and else `best`. Either may be `fn` itself, and the loser is freed. */
+static gcn_function *challenge(search *self, gcn_function *fn, gcn_function *best, load_rule loads,
+                               double share) {
+    draft *code = draft_create(gcn_function_fork(fn), fn, self->scratch, loads);
+    gcn_function *other = improve(self, fn, code) ? code->fn : fn;
+    gcn_function *winner =
+        gcn_cost_of(other)->cycles < gcn_cost_of(best)->cycles * share ? other : best;
+    gcn_function_discard(winner == code->fn ? NULL : code->fn);
+    gcn_function_discard(winner == best || best == fn ? NULL : best);
+    return winner;
+}
+
+/* A draft only guesses how long a load is waited for, so the cost model judges those with loads.
+ * Even loads that are waited for in full beat spills, where scratch traffic bounds a function. */
+static void keep_best_draft(search *self, gcn_function *fn) {
+    draft *code = draft_create(gcn_function_fork(fn), fn, self->scratch, LOADS_IN_TIME);
+    gcn_function *best = improve(self, fn, code) ? code->fn : fn;
+    gcn_function_discard(best == fn ? code->fn : NULL);
+    if (code->has_copied_load && !self->wanted)
+        best = challenge(self, fn, best, LOADS_NEVER, 1);
+    if (code->has_refused_load && is_over_budget(self, best))
+        best = challenge(self, fn, best, LOADS_ANYWHERE, 1 - gcn_policy_get()->margin);
+    if (best != fn)
+        gcn_function_adopt(fn, best);
 }
 
 static void explain_shortfall(const search *self, gcn_function *fn) {
@@ -213,13 +253,8 @@ static gcn_status run_remat(const gcn_run *run) {
     self.agprs = gcn_pressures_of(fn)->peak.pieces[GCN_AGPR];
     self.most =
         self.wanted && self.wanted < self.budget.waves.max ? self.wanted : self.budget.waves.max;
-    if (waves_before < self.most || is_over_budget(&self, fn)) {
-        gcn_function *trial = gcn_function_fork(fn);
-        if (improve(&self, fn, trial))
-            gcn_function_adopt(fn, trial);
-        else
-            gcn_function_discard(trial);
-    }
+    if (waves_before < self.most || is_over_budget(&self, fn))
+        keep_best_draft(&self, fn);
     uint32_t waves = waves_of(&self, fn);
     if (waves < self.wanted)
         explain_shortfall(&self, fn);

@@ -122,16 +122,31 @@ static uint32_t last_slot_for(draft *self, const chain *steps, uint32_t first, u
     return slot < first ? GCN_NONE : slot;
 }
 
-/* Uses under one exec mask share a copy, unless the excess lies between them. */
+/* How many instructions of each wave it takes to hide the latency of the chain's vector loads. */
+static uint32_t load_distance(const draft *self, const chain *steps) {
+    uint32_t latency = 0;
+    for (uint32_t i = 0; i < steps->count; i++) {
+        const gcn_opcode *opcode = instr_of(self, steps->nodes[i])->opcode;
+        latency += opcode->flags & GCN_OP_VMEM ? opcode->latency : 0;
+    }
+    return latency / (self->target->issue_cycles * gcn_budget_of(self->fn)->waves.min);
+}
+
+/* Uses under one exec mask share a copy, unless the excess lies between them. A load that is to
+ * be in time starts at a distance from its use, and a value that is needed sooner is left alone. */
 static bool place_copies(draft *self, const excess *at, remat_plan *plan) {
+    const uint32_t distance =
+        at->is_required || self->loads != LOADS_IN_TIME ? 0 : load_distance(self, &plan->chain);
     uint32_t previous = GCN_NONE;
     for (uint32_t i = 0; i < plan->uses.count; i++) {
         late_use *user = &plan->uses.items[i];
         uint32_t first = self->scopes->segment_start[user->slot];
+        const uint32_t last = user->slot > first + distance ? user->slot - distance : first;
         if (slot_after(self, user->node) > at->slot && first <= at->slot)
-            first = at->slot + 1;
+            first = at->slot + 1 + distance;
         if (previous == GCN_NONE || previous < first)
-            previous = last_slot_for(self, &plan->chain, first, user->slot);
+            previous = last_slot_for(self, &plan->chain, first, last);
+        self->has_refused_load |= previous == GCN_NONE && distance;
         if (previous == GCN_NONE)
             return false;
         user->copy_slot = previous;

@@ -27,6 +27,7 @@ typedef struct excess {
     uint32_t slot;
     gcn_bank bank;
     const int32_t *limits; /* per bank */
+    bool is_required;      /* to go, since the allocator is not to spill here */
 } excess;
 
 typedef struct remat_plan {

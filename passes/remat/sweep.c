@@ -26,7 +26,6 @@ typedef struct candidate {
 typedef struct sweep {
     draft *code;
     excess at;
-    bool required;
     uint32_t *over_before; /* per slot, how many earlier ones were over the limit at first */
     GCN_VECTOR(candidate) candidates;
     GCN_VECTOR(bool) is_candidate; /* per virtual register */
@@ -99,7 +98,7 @@ static double slots_relieved(const sweep *self) {
 static double cost_of(sweep *self, uint32_t vreg) {
     const remat_plan *plan = &self->plan;
     if (!plan_remat(self->code, &self->at, vreg, &self->plan) ||
-        (!self->required && plan->cycles > plan->spill_cycles))
+        (!self->at.is_required && plan->cycles > plan->spill_cycles))
         return INFINITY;
     double gain = fmin(plan->freed - plan->chain.growth, excess_at(self, self->at.slot));
     return (fmax(0, plan->cycles) + CYCLES_PER_COPY * plan->copies) / (gain * slots_relieved(self));
@@ -212,7 +211,7 @@ static uint32_t run_sweep(sweep *self) {
             add_candidate(self, starts.items[next++].vreg);
         if (!out_of_steps(code) && reduce_at(self, slot))
             continue;
-        if (self->required)
+        if (self->at.is_required)
             return slot;
         slot += SLOTS_SKIPPED;
     }
@@ -223,9 +222,9 @@ sweep_result reduce_pressure(draft *self, const pressure_goal *goal) {
     sweep_result result = {0};
     /* VGPRs first: their copies may extend the ranges of SGPRs, and never the other way round. */
     for (uint32_t bank = BANKS; bank-- > 0;) {
-        sweep search = {.code = self,
-                        .at = {.bank = bank, .limits = goal->limits},
-                        .required = goal->required[bank]};
+        sweep search = {
+            .code = self,
+            .at = {.bank = bank, .limits = goal->limits, .is_required = goal->required[bank]}};
         uint32_t slot = run_sweep(&search);
         result.applied += search.applied;
         if (slot != GCN_NONE)

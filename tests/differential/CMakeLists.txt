@@ -10,7 +10,3 @@ set_target_properties(replay_launches PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 
 add_test(NAME differential/kernels COMMAND Python3::Interpreter -B
          ${CMAKE_CURRENT_SOURCE_DIR}/run.py --build ${PROJECT_BINARY_DIR} --count 60 --per-module 10)
-# A sum whose two halves are in different blocks, of which `remat` wants both.
-add_test(NAME differential/split_carry COMMAND Python3::Interpreter -B
-         ${CMAKE_CURRENT_SOURCE_DIR}/run.py --build ${PROJECT_BINARY_DIR} --first 4736 --count 1
-         --target gfx908 --pipeline default)

@@ -114,6 +114,18 @@ class Remat(Case):
         result = self.assert_beats_llc(function(23, before, uses("p", "id")), 10)
         self.assertEqual(opcodes(result)[2][:3], ["V_LSHLREV_B32", "V_ADD_CO_U32", "V_ADDC_U32"])
 
+    def test_a_sum_whose_halves_have_different_lanes(self) -> None:
+        before = [
+            "%base:sreg_64 = S_GETPC_B64",
+            "%id:vgpr_32 = DS_READ_B32_gfx9 undef %none:vgpr_32, 0, 0, implicit $exec",
+            "undef %p.sub0:vreg_64, %carry:sreg_64_xexec = "
+            "V_ADD_CO_U32_e64 %base.sub0, %id, 0, implicit $exec",
+            "$exec = S_AND_B64 $exec, %base, implicit-def $scc",
+            "%p.sub1:vreg_64, dead %out:sreg_64_xexec = "
+            "V_ADDC_U32_e64 0, %id, %carry, 0, implicit $exec",
+        ]
+        self.assert_untouched(function(23, before, uses("p", "id", "carry")))
+
     def test_invariant_scalar_loads(self) -> None:
         loads = [f"%s{i}:sgpr_256 = S_LOAD_DWORDX8_IMM %base, {32 * i}, 0 {INVARIANT}"
                  for i in range(10)]
@@ -136,3 +148,12 @@ class Remat(Case):
     def test_says_what_stands_in_the_way(self) -> None:
         _, messages = self.remat(function(27, constants(3), uses("c0", "c1", "c2")), "(waves: 10)")
         self.assertIn("reaches 9 of 10 waves: bb.1 keeps", messages)
+
+    def test_a_move_to_a_free_agpr_beats_a_chain(self) -> None:
+        before = [*constants(1), "%x:vgpr_32 = V_MUL_LO_U32_e64 %c0, %c0, implicit $exec",
+                  "%y:vgpr_32 = V_MUL_LO_U32_e64 %x, %x, implicit $exec"]
+        self.write("in.mir", function(258, before, uses("y"), uses("y")))
+        self.write("p.dsl", 'load "remat"; stage pre_ra { remat; }')
+        for cpu, copies in ("gfx906", 2), ("gfx90a", 0):
+            result = self.gcnpipe("run", "p.dsl", "in.mir", "--target", cpu, "-o", "-").stdout
+            self.assertEqual(opcodes(result)[2].count("V_MUL_LO_U32"), copies)

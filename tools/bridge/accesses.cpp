@@ -104,6 +104,9 @@ void AccessImporter::describe_pointer(const Value &pointer, gcn_access &access) 
     const Value *object = getUnderlyingObject(&pointer);
     if (isIdentifiedObject(object) && !is_launch_lds(*object))
         access.object = symbol_of(*object);
+    const auto *argument = dyn_cast<Argument>(object);
+    if (argument && argument->hasNoAliasAttr() && argument->hasAttribute(Attribute::ReadOnly))
+        access.flags |= GCN_ACCESS_READ_ONLY;
     if (isa<AllocaInst>(object))
         access.variable = access.object->text + strlen("%ir.");
 }

@@ -23,6 +23,9 @@ GCN_API const gcn_dependences *gcn_dependences_of(gcn_function *fn);
  * not the flags of a memory operand, which LLVM does not keep true. It may still fault on a path
  * that did not run it. */
 GCN_API bool gcn_instr_is_invariant_load(const gcn_instr *instr);
+/* Whether a load, once it has run, gives the same again for as long as the function runs: it is
+ * invariant, or reads global memory through a read-only argument. */
+GCN_API bool gcn_instr_is_repeatable_load(const gcn_instr *instr);
 /* Whether it keeps its place among all other accesses and all that may raise: it has side effects,
  * or an access that is volatile, ordered or not described. */
 GCN_API bool gcn_instr_is_memory_barrier(const gcn_instr *instr);

@@ -81,7 +81,8 @@ enum {
     GCN_ACCESS_ORDERED = 1 << 3, /* atomic, and stronger than `unordered` */
     GCN_ACCESS_INVARIANT = 1 << 4,
     GCN_ACCESS_DEREFERENCEABLE = 1 << 5,
-    GCN_ACCESS_NO_CLOBBER = 1 << 6 /* no store that may reach it comes before it */
+    GCN_ACCESS_NO_CLOBBER = 1 << 6, /* no store that may reach it comes before it */
+    GCN_ACCESS_READ_ONLY = 1 << 7   /* it lies in an argument that is `noalias` and `readonly` */
 };
 
 /* Address spaces, as AMDGPU's data layout numbers them. Higher ones are kinds of global memory. */
