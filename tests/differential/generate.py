@@ -20,6 +20,7 @@ class Function:
         self.rng, self.name, self.callees = rng, name, callees
         self.lines, self.depth, self.names = [], 1, 0
         self.words, self.uniforms, self.wides, self.arrays = [], [], [], []
+        self.weights = []  # loaded from read-only memory, and never changed
         self.counters = []  # of the loops around the statement
         self.is_uniform = False  # all work-items of the group run the statement together
         self.may_break = False
@@ -61,7 +62,8 @@ class Function:
     def value(self, depth=2):
         def operand():
             pool = self.rng.choices(
-                [self.words, self.uniforms, self.counters, [self.constant()]], [12, 3, 2, 2])[0]
+                [self.words, self.uniforms, self.counters, self.weights, [self.constant()]],
+                [12, 3, 2, 1, 2])[0]
             return self.rng.choice(pool or self.words)
         return self.combine(operand, depth)
 
@@ -120,7 +122,7 @@ class Function:
     def live_values(self):
         halves = [f"(uint)({name} ^ {name} >> 32)" for name in self.wides]
         cells = [f"{name}[{i * stride}]" for name, stride in self.arrays for i in range(4)]
-        return self.words + self.uniforms + halves + cells
+        return self.words + self.uniforms + self.weights + halves + cells
 
     # Statements
 
@@ -314,6 +316,9 @@ class Kernel(Function):
         for i in range(self.rng.choice([3, 8, 14, 22, 30, 50])):
             source = f"{'ab'[i // 16 % 2]}[{i % 16}]" if i < 32 else f"table[ITEM + {i}]"
             self.declare(self.words, "uint", "v", f"{source} + {self.uniform(0)}")
+        for i in range(self.rng.choice([0, 0, 4, 12])):
+            self.declare(self.weights, "uint", "c", f"table[ITEM + {64 + i}] ^ {self.uniform(0)}")
+            self.add(f"{self.word()} += {self.weights[-1]};")
         for _ in range(self.rng.choice([0, 0, 2, 5])):
             self.declare(self.wides, "ulong", "w", f"p.wide ^ (ulong){self.word()} << 21")
         for _ in range(self.rng.choice([0, 0, 0, 1, 3])):
