@@ -86,7 +86,7 @@ class Kernels(Case):
         self.write("k.cl", KERNEL)
         self.flags = "-nogpulib", f"-DRESTRICT={restrict}", f"-DHOPS={hops}", f"-DBUDGET={budget}"
         self.gcnpipe("run", "default", "k.cl", "--target=gfx906", "--no-fallback", "-o", "k.s",
-                     *options, "--", *self.flags)
+                     "-D", "lds_spills=false", *options, "--", *self.flags)
         code = (self.dir / "k.s").read_text()
         return [int(re.search(rf"; {key}: (\d+)", code)[1]) for key in ("Occupancy", "ScratchSize")]
 
