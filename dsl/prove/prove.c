@@ -25,19 +25,9 @@ bool give_up(prover *self, const char *format, ...) {
     return false;
 }
 
-Z3_lbool ask(prover *self, formula question, Z3_model *example) {
-    const uint32_t id = Z3(self->z3, get_ast_id, question);
-    if (id_map_get(&self->answered, id) != GCN_NONE)
-        return Z3_L_FALSE;
-    const Z3_lbool answer = satisfy(self->z3, question, example);
-    if (answer == Z3_L_FALSE)
-        id_map_put(&self->answered, self->arena, id, id);
-    return answer;
-}
-
 static verdict out_of_steps(prover *self) {
     give_up(self, "the solver has not decided it in %u steps; --steps allows more",
-            self->z3->step_limit);
+            self->session->steps);
     return UNDECIDED;
 }
 
@@ -104,9 +94,17 @@ static verdict try_random_inputs(prover *self) {
     return UNDECIDED;
 }
 
+static bool may_help(const prover *self, abstraction shown, bool needs_wave) {
+    return (!shown.splits_products || self->narrows_products) &&
+           (!shown.exact_floats || self->float_mode_bits) && (shown.num_lanes == 1 || needs_wave);
+}
+
 /* The smallest question comes first. */
 static verdict prove_case(prover *self, formula condition) {
-    static const abstraction refinements[] = {{1, false}, {1, true}, {ISA_LANES, false}};
+    static const abstraction refinements[] = {{.num_lanes = 1, .splits_products = true},
+                                              {.num_lanes = 1},
+                                              {.num_lanes = 1, .exact_floats = true},
+                                              {.num_lanes = ISA_LANES}};
     if (++self->cases > MOST_CASES) {
         give_up(self, "its opcodes, modifiers and modes make more than %d cases", MOST_CASES);
         return UNDECIDED;
@@ -120,7 +118,7 @@ static verdict prove_case(prover *self, formula condition) {
         if (needs_wave && shown.exact_floats && self->float_mode_bits &&
             fails_on_random_inputs(self))
             return REFUTED;
-        if ((!shown.exact_floats || self->float_mode_bits) && (shown.num_lanes == 1 || needs_wave))
+        if (may_help(self, shown, needs_wave))
             found = prove_abstraction(self, condition, shown, &needs_wave);
     }
     return found == UNDECIDED ? try_random_inputs(self) : found;
@@ -180,7 +178,7 @@ static verdict prove_each_modifier(prover *self, formula condition) {
     solver *z3 = self->z3;
     verdict found = NEVER_FIRES;
     for (formula remaining = condition; found <= PROVED;) {
-        Z3_lbool answer = satisfy(z3, remaining, &self->modifiers);
+        Z3_lbool answer = ask(self, remaining, &self->modifiers);
         if (answer != Z3_L_TRUE)
             return answer == Z3_L_FALSE ? found : out_of_steps(self);
         formula chosen = has_modifiers_of(self, self->modifiers);
@@ -201,6 +199,16 @@ static bool copies_scc(const prover *self, const rule_instr *copy) {
     return false;
 }
 
+static bool has_narrow_integers(const chosen_instr *instr) {
+    const isa_instruction *described = instr->binding.instruction;
+    for (uint32_t i = described->num_results; i < described->num_operands; i++) {
+        const isa_type type = described->operands[i].type;
+        if (type.kind != ISA_FLOAT && !described->operands[i].is_mask && type.width < 32)
+            return true;
+    }
+    return false;
+}
+
 static bool choose_opcode(prover *self, const rule_instr *source, uint32_t alternative) {
     chosen_instr *instr = &self->instrs[self->num_instrs];
     const gcn_opcode *opcode = source->opcodes.items[alternative];
@@ -213,12 +221,14 @@ static bool choose_opcode(prover *self, const rule_instr *source, uint32_t alter
     if (!isa_bind(&instr->binding, self->description, opcode))
         return give_up(self, "the description of instructions does not cover %s", opcode->name);
     self->float_mode_bits |= mode_bits_of(self, instr);
+    self->narrows_products |= !instr->in_pattern && has_narrow_integers(instr);
     return true;
 }
 
 static verdict prove_alternatives(prover *self, const uint32_t *alternatives) {
     const rule_instrs *pattern = &self->rule->pattern, *replacement = &self->rule->replacement;
     self->num_instrs = self->float_mode_bits = 0;
+    self->narrows_products = false;
     for (uint32_t i = 0; i < pattern->count; i++)
         choose_opcode(self, &pattern->items[i], alternatives[i]);
     for (uint32_t i = 0; i < replacement->count; i++) {
@@ -260,28 +270,20 @@ static bool prove_rule(prover *self) {
     return found <= PROVED;
 }
 
-const char *prover_version(gcn_context *context, gcn_severity severity) {
-    const z3_library *library = z3_load(context, severity);
-    return library ? library->get_full_version() : NULL;
-}
-
-gcn_status prove_rules(proof_tally *out, const pipeline *bound, uint32_t steps) {
+gcn_status prove_rules(proof_tally *out, proof_session *session, const pipeline *bound) {
     gcn_context *context = bound->errors.context;
-    const z3_library *library = z3_load(context, GCN_ERROR);
     const isa *description = NULL;
-    if (!library || isa_load(&description, context, bound->arena, bound->target, NULL))
+    if (isa_load(&description, context, bound->arena, bound->target, NULL))
         return GCN_FAILED;
     *out = (proof_tally){0};
     for (uint32_t i = 0; i < bound->rules.count; i++) {
         if (bound->rules.items[i]->is_disabled)
             continue;
         gcn_arena *arena = gcn_arena_create(bound->arena);
-        solver z3 = solver_open(library, arena, steps);
-        prover self = {&z3,           context,     arena,
-                       bound->target, description, .rule = bound->rules.items[i]};
+        prover self = {session_solver(session), context, arena, bound->target, description,
+                       bound->rules.items[i], .session = session};
         out->rules++;
         out->proved += prove_rule(&self);
-        solver_close(&z3);
         gcn_arena_free(arena);
     }
     return GCN_OK;

@@ -7,6 +7,7 @@
 #define GCN_DSL_PROVE_PROVER_H
 
 #include "isa/mir.h"
+#include "prove/prove.h"
 #include "prove/solver.h"
 #include "rules/rule.h"
 
@@ -20,6 +21,13 @@ typedef struct chosen_instr {
     formula numbers[MOST_TERMS]; /* 64 bits for each explicit operand that is an immediate */
 } chosen_instr;
 
+struct proof_session {
+    solver z3;
+    uint32_t steps;  /* for one rule */
+    uint32_t rules;  /* that `z3` has seen */
+    id_map answered; /* its questions without a counterexample, by their id */
+};
+
 typedef struct prover {
     solver *z3;
     gcn_context *context;
@@ -27,6 +35,7 @@ typedef struct prover {
     const gcn_target *target;
     const isa *description;
     const rule *rule;
+    proof_session *session;
 
     /* The case at hand */
     chosen_instr instrs[2 * LONGEST_CLAUSE]; /* the pattern's, then the replacement's */
@@ -34,9 +43,9 @@ typedef struct prover {
     bool is_scalar[MOST_VARIABLES], may_be_scalar[MOST_VARIABLES];
     Z3_model modifiers;                   /* gives the `numbers` of the modifiers their values */
     uint32_t float_mode, float_mode_bits; /* the bits are those that may matter */
+    bool narrows_products; /* it may: the replacement has sources of under 32 bits */
 
     uint32_t cases;
-    id_map answered; /* questions without a counterexample, by their id: many cases ask the same */
     bool asks_for_flags;  /* a guard calls has_flag */
     const char *obstacle; /* why the rule cannot be proved, or NULL */
 } prover;
@@ -44,6 +53,10 @@ typedef struct prover {
 /* Keeps the first obstacle, and returns false. */
 bool give_up(prover *self, const char *format, ...) GCN_PRINTF(2, 3);
 
+/* session.c */
+
+/* The solver for the next rule, with the steps for it. */
+solver *session_solver(proof_session *self);
 /* As `satisfy`, but a question that has no example goes to the solver only once. */
 Z3_lbool ask(prover *self, formula question, Z3_model *example);
 
@@ -69,6 +82,14 @@ formula named_immediate(prover *self, uint32_t index);
 formula translate_node(solver *z3, const isa_node *node, const formula *arguments,
                        bool exact_floats);
 
+/* products.c */
+
+typedef GCN_VECTOR(formula) formula_list;
+
+/* a * b, as a sum of the products of their bytes, each of which is an unknown. Equal bytes share
+ * theirs by way of `bytes`, which numbers them. */
+formula split_product(solver *z3, formula_list *bytes, formula a, formula b);
+
 /* wave.c */
 
 typedef formula *lane_values; /* one for each lane of the wave */
@@ -81,6 +102,7 @@ typedef struct abstraction {
      * unknown too. */
     uint32_t num_lanes;
     bool exact_floats;
+    bool splits_products;
 } abstraction;
 
 /* Values for the unknowns. */
@@ -105,6 +127,7 @@ typedef struct wave {
     uint32_t
         uniform[MOST_VARIABLES]; /* computed pieces, as bits, on which the active lanes agree */
     uint32_t unknown_reads;      /* of other lanes, each of which has an unknown */
+    formula_list factor_bytes;
     bool in_replacement;
     bool lacks_other_lanes; /* a single lane has computed a mask, or stood in for another */
     bool reads_other_lanes; /* a single lane has met an instruction that it cannot run at all */

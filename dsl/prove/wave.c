@@ -326,6 +326,13 @@ static formula from_lane(wave *self, lane_values sources, formula lane) {
     return found;
 }
 
+static formula translate_in_lane(wave *self, const isa_node *node, const formula *arguments) {
+    solver *z3 = solver_of(self);
+    return node->op == ISA_MUL && self->shown.splits_products
+               ? split_product(z3, &self->factor_bytes, arguments[0], arguments[1])
+               : translate_node(z3, node, arguments, self->shown.exact_floats);
+}
+
 static void translate_nodes(wave *self, const isa_semantics *semantics, lane_values *values) {
     for (uint32_t i = 0; i < semantics->num_nodes; i++) {
         const isa_node *node = &semantics->nodes[i];
@@ -336,7 +343,7 @@ static void translate_nodes(wave *self, const isa_semantics *semantics, lane_val
             values[i][lane] =
                 node->op == ISA_FROM_LANE
                     ? from_lane(self, values[node->args[0]], arguments[1])
-                    : translate_node(solver_of(self), node, arguments, self->shown.exact_floats);
+                    : translate_in_lane(self, node, arguments);
         }
     }
 }

@@ -1,5 +1,4 @@
 /* Stands in for the prover in a build that lacks Z3. */
-#include "program.h"
 #include "prove/prove.h"
 
 const char *prover_version(gcn_context *context, gcn_severity severity) {
@@ -9,8 +8,17 @@ const char *prover_version(gcn_context *context, gcn_severity severity) {
     return NULL;
 }
 
-gcn_status prove_rules(proof_tally *out, const pipeline *bound, uint32_t steps) {
-    (void)out, (void)steps;
-    prover_version(bound->errors.context, GCN_ERROR);
+proof_session *proof_session_open(gcn_context *context, gcn_arena *arena, uint32_t steps) {
+    (void)arena, (void)steps;
+    prover_version(context, GCN_ERROR);
+    return NULL;
+}
+
+void proof_session_close(proof_session *session) {
+    (void)session;
+}
+
+gcn_status prove_rules(proof_tally *out, proof_session *session, const pipeline *bound) {
+    (void)out, (void)session, (void)bound;
     return GCN_FAILED;
 }

@@ -53,10 +53,12 @@ static void prove_on(fixture *self, const gcn_target *target, name_map *seen) {
     const gcn_source *source = NULL;
     pipeline *rules = NULL;
     proof_tally tally = {0};
+    proof_session *session = proof_session_open(self->context, self->arena, STEPS);
     if (!gcn_source_create(&source, self->context, self->arena, "p", text_string(&text),
                            text.length) &&
         !pipeline_parse(&rules, self->context, source, NULL) && !pipeline_bind(rules, target))
-        prove_rules(&tally, rules, STEPS);
+        prove_rules(&tally, session, rules);
+    proof_session_close(session);
     pipeline_free(rules);
     assert_string_equal(fixture_messages(self, NULL), "");
     assert_int_equal(tally.proved, count);

@@ -15,13 +15,13 @@ static gcn_status open_pipeline(pipeline **out, cli *self, const request *asked)
                          &(pipeline_settings){.defines = asked->defines.items});
 }
 
-static gcn_status prove_on(cli *self, const request *asked, const char *cpu) {
+static gcn_status prove_on(cli *self, const request *asked, proof_session *session, const char *cpu) {
     const gcn_target *target = NULL;
     pipeline *opened = NULL;
     proof_tally tally = {0};
     bool failed = gcn_target_load(&target, self->context, cpu) ||
                   open_pipeline(&opened, self, asked) || pipeline_bind(opened, target) ||
-                  prove_rules(&tally, opened, asked->steps);
+                  prove_rules(&tally, session, opened);
     pipeline_free(opened);
     if (failed)
         return GCN_FAILED;
@@ -38,9 +38,11 @@ static gcn_status prove_on_targets(cli *self, const request *asked) {
         return GCN_FAILED;
     const char *only[] = {asked->target ? asked->target : pipeline_target(opened), NULL};
     const char *const *cpus = *only ? only : gcn_target_names(self->context, self->arena);
-    gcn_status status = GCN_OK;
+    proof_session *session = proof_session_open(self->context, self->arena, asked->steps);
+    gcn_status status = session ? GCN_OK : GCN_FAILED;
     for (; *cpus && status == GCN_OK; cpus++)
-        status = prove_on(self, asked, *cpus);
+        status = prove_on(self, asked, session, *cpus);
+    proof_session_close(session);
     pipeline_free(opened);
     return status;
 }
