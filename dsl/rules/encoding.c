@@ -1,15 +1,17 @@
 /* What an instruction can encode: classes, immediates, ties and the constant bus. */
 #include "rules/encoding.h"
 
+/* Whether the wanted starts include the held ones, moved up by `offset`. */
 bool class_fits(const gcn_class *held, uint32_t offset, const gcn_class *wanted_class) {
+    if (held == wanted_class && !offset)
+        return true;
+    uint64_t carried = 0;
     for (size_t i = 0; i < gcn_bits_words(GCN_UNIT_LIMIT); i++) {
-        for (uint64_t starts = held->starts[i]; starts; starts &= starts - 1) {
-            size_t unit = 64 * i + (size_t)__builtin_ctzll(starts) + offset;
-            if (unit >= GCN_UNIT_LIMIT || !gcn_bits_test(wanted_class->starts, unit))
-                return false;
-        }
+        if ((held->starts[i] << offset | carried) & ~wanted_class->starts[i])
+            return false;
+        carried = offset ? held->starts[i] >> (64 - offset) : 0;
     }
-    return true;
+    return !carried;
 }
 
 bool operand_fits(const draft_operand *operand, const gcn_class *wanted_class) {
@@ -77,7 +79,9 @@ static const char *operand_fault(const gcn_target *target, const draft *instr, u
         return !info->reg_class || operand_fits(operand, info->reg_class)
                    ? NULL
                    : "cannot take a register of that class or alignment";
-    if (info->immediates == GCN_IMMEDIATES_NONE)
+    /* The hardware has inline constants for SDWA, but LLVM's verifier refuses them. */
+    if (info->immediates == GCN_IMMEDIATES_NONE ||
+        (info->immediates != GCN_IMMEDIATES_FIELD && (instr->opcode->flags & GCN_OP_SDWA)))
         return "needs a register where it would have an immediate";
     if (operand->origin->kind == TERM_VARIABLE &&
         !keeps_high_half(target, instr->opcode, info, operand->immediate))

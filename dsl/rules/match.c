@@ -199,6 +199,11 @@ static bool guards_hold(matcher *self) {
     return true;
 }
 
+static bool may_fire(matcher *self) {
+    return guards_hold(self) &&
+           (self->only_probes || (draft_replacement(self) && keeps_values(self)));
+}
+
 static bool match_from(matcher *self, uint32_t index, node *found) {
     if (!found || !accept_node(self, index, found))
         return false;
@@ -215,7 +220,7 @@ static bool match_from(matcher *self, uint32_t index, node *found) {
             fits = bind_term(self, &wanted_instr->terms.items[i], found,
                              swap ? swapped_operand(opcode, i) : i);
         if (fits && (index ? match_from(self, index - 1, find_writer(self, wanted_instr - 1))
-                           : guards_hold(self) && draft_replacement(self) && keeps_values(self)))
+                           : may_fire(self)))
             return true;
         forget_since(self, mark);
     }

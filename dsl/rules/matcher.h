@@ -26,6 +26,7 @@ typedef struct matcher {
     int64_t immediates[MOST_VARIABLES];
     GCN_VECTOR(choice) trail;
     uint32_t attempts; /* that are left for this rule here */
+    bool only_probes;  /* the pattern and the guards decide, and no plan is made */
 
     /* The plan for a match. */
     draft drafts[LONGEST_CLAUSE];

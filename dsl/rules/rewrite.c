@@ -18,17 +18,20 @@
 #include <string.h>
 
 /* A block that has changed is walked again: an instruction whose results have lost uses since it
- * was passed may match now. */
-enum { MOST_WALKS = 8, REWRITES_PER_INSTRUCTION = 16 };
+ * was passed may match now. So is one in which a rule has waited for a longer pattern. */
+enum { MOST_WALKS = 12, REWRITES_PER_INSTRUCTION = 16 };
 
 typedef struct rewriter {
     gcn_function *fn;
     const rule_set *set;
     uint32_t *hits;
-    const gcn_liveness *liveness; /* of the input: a rewrite only ever makes less live */
     matcher *match;
     gcn_id_vector candidates;
-    uint64_t *rewrites_left; /* per block */
+
+    /* The block at hand */
+    uint32_t walk; /* from 0 */
+    uint64_t rewrites_left;
+    bool walks_again;
 } rewriter;
 
 /* Candidates */
@@ -38,11 +41,6 @@ static void add_candidates(rewriter *self, uint64_t key) {
     for (uint32_t i = 0; bucket != GCN_NONE && i < self->set->buckets.items[bucket].count; i++)
         GCN_PUSH(self->match->values.function_arena, &self->candidates,
                  self->set->buckets.items[bucket].items[i]);
-}
-
-static int ascending(const void *left, const void *right) {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
 }
 
 static bool may_be_root(const rule_set *set, const gcn_instr *instr) {
@@ -65,71 +63,85 @@ static void find_candidates(rewriter *self, const node *root) {
         if (link->role == LINK_READ && link->held->writer)
             add_candidates(self, producer_key(opcode, link->held->writer->instr->opcode));
     if (self->candidates.count > 1)
-        qsort(self->candidates.items, self->candidates.count, sizeof(uint32_t), ascending);
+        qsort(self->candidates.items, self->candidates.count, sizeof(uint32_t), compare_ids);
 }
 
-/* The position of the first rule that can fire, or GCN_NONE. */
+/* The position of the first rule that can fire now, or GCN_NONE. One that may fire in a later walk
+ * keeps those after it from firing. */
 static uint32_t find_match(rewriter *self, node *root) {
     find_candidates(self, root);
     const uint32_t *positions = self->candidates.items;
-    for (uint32_t i = 0; i < self->candidates.count; i++)
-        if ((!i || positions[i] != positions[i - 1]) &&
-            match_rule(self->match, self->set->rules.items[positions[i]], root))
-            return positions[i];
+    for (uint32_t i = 0; i < self->candidates.count; i++) {
+        if (i && positions[i] == positions[i - 1])
+            continue;
+        self->match->only_probes = self->walk < self->set->first_walk[positions[i]];
+        if (match_rule(self->match, self->set->rules.items[positions[i]], root)) {
+            self->walks_again = true;
+            return self->match->only_probes ? GCN_NONE : positions[i];
+        }
+    }
     return GCN_NONE;
 }
 
 /* Rewriting */
 
-static gcn_status walk_block(rewriter *self, uint32_t block, bool *has_changed) {
+static gcn_status walk_block(rewriter *self) {
     block_values *values = &self->match->values;
-    values_begin(values, block, self->liveness->live_out[block]);
-    *has_changed = false;
+    self->walks_again = false;
     for (node *next; (next = values_next(values));) {
-        uint32_t fired = find_match(self, next);
-        if (fired == GCN_NONE) {
+        const uint32_t found = find_match(self, next);
+        if (found == GCN_NONE) {
             values_pass(values, next);
             continue;
         }
-        if (!self->rewrites_left[block]--)
+        if (!self->rewrites_left--)
             return gcn_function_fail(self->fn, next->instr,
                                      "rule '%s' keeps firing on what has been rewritten already",
-                                     self->set->rules.items[fired]->name.text);
+                                     self->set->rules.items[found]->name.text);
         apply_match(self->match);
-        self->hits[fired]++;
-        *has_changed = true;
+        self->hits[found]++;
+    }
+    return GCN_OK;
+}
+
+static gcn_status rewrite_block(rewriter *self, uint32_t block) {
+    block_values *values = &self->match->values;
+    values_begin(values, block);
+    self->rewrites_left = REWRITES_PER_INSTRUCTION * (uint64_t)values->ahead.count;
+    for (self->walk = 0;; self->walk++) {
+        if (walk_block(self))
+            return GCN_FAILED;
+        if (!self->walks_again || self->walk + 1 == MOST_WALKS)
+            break;
+        values_restart(values);
     }
     values_end(values);
     return GCN_OK;
 }
 
 static void prepare(rewriter *self, gcn_arena *arena) {
-    if (!self->match) {
-        self->liveness = gcn_liveness_of(self->fn);
-        self->match = GCN_NEW(arena, matcher, 1);
-        values_init(&self->match->values, self->fn, arena);
-    }
-    self->match->values.numbering = gcn_numbering_of(self->fn);
-    self->match->values.editor = gcn_editor_create(self->fn, arena);
+    self->match = GCN_NEW(arena, matcher, 1);
+    values_init(&self->match->values, self->fn, arena);
+}
+
+static bool has_root(const rule_set *set, const gcn_block *block) {
+    for (uint32_t i = 0; i < block->num_instrs; i++)
+        if (may_be_root(set, block->instrs[i]))
+            return true;
+    return false;
 }
 
 static gcn_status rewrite_blocks(rewriter *self, gcn_arena *arena) {
-    const uint32_t num_blocks = gcn_function_num_blocks(self->fn);
-    bool *has_work = GCN_NEW(arena, bool, num_blocks), any = false;
-    self->rewrites_left = GCN_NEW(arena, uint64_t, num_blocks);
-    for (uint32_t id = 0; id < num_blocks; id++) {
-        const gcn_block *block = gcn_function_block(self->fn, id);
-        for (uint32_t i = 0; i < block->num_instrs && !has_work[id]; i++)
-            any |= has_work[id] = may_be_root(self->set, block->instrs[i]);
-        self->rewrites_left[id] = REWRITES_PER_INSTRUCTION * (uint64_t)block->num_instrs;
+    for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
+        if (!has_root(self->set, gcn_function_block(self->fn, id)))
+            continue;
+        if (!self->match)
+            prepare(self, arena);
+        if (rewrite_block(self, id))
+            return GCN_FAILED;
     }
-    for (uint32_t walk = 0; walk < MOST_WALKS && any; walk++) {
-        prepare(self, arena);
-        for (uint32_t id = 0; id < num_blocks; id++)
-            if (has_work[id] && walk_block(self, id, &has_work[id]))
-                return GCN_FAILED;
-        any = gcn_editor_apply(self->match->values.editor);
-    }
+    if (self->match && gcn_editor_apply(self->match->values.editor))
+        gcn_repair_flags(self->fn);
     return GCN_OK;
 }
 
@@ -180,7 +192,7 @@ static void explain(rewriter *self, const char *subject) {
     block_values *values = &self->match->values;
     self->match->explains = true;
     for (uint32_t block = 0; block < gcn_function_num_blocks(self->fn); block++) {
-        values_begin(values, block, self->liveness->live_out[block]);
+        values_begin(values, block);
         for (node *next; (next = values_next(values)); values_pass(values, next))
             explain_at(self, next, subject);
     }
@@ -189,11 +201,8 @@ static void explain(rewriter *self, const char *subject) {
 gcn_status rewrite_function(const gcn_run *run) {
     const rule_run *job = run->data;
     rewriter self = {.fn = run->function, .set = job->set, .hits = job->hits};
-    const uint64_t revision = gcn_function_revision(self.fn);
     if (rewrite_blocks(&self, run->scratch))
         return GCN_FAILED;
-    if (gcn_function_revision(self.fn) != revision)
-        gcn_repair_flags(self.fn);
     if (*run->options[0].text) {
         prepare(&self, run->scratch);
         explain(&self, run->options[0].text);

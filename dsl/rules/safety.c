@@ -159,12 +159,34 @@ static bool may_overwrite(matcher *self, const draft_operand *write, uint32_t pi
     return reject(self, "the replacement would overwrite %s, which is live", name_of(self, piece));
 }
 
+/* Of the pieces `mask` of a variable, whether one holds a value. */
+static bool has_defined_piece(const matcher *self, uint32_t index, uint32_t mask) {
+    for (; mask; mask &= mask - 1) {
+        const value *held = self->bindings[index].values[__builtin_ctz(mask)];
+        if (held && value_is_defined(&self->values, held))
+            return true;
+    }
+    return false;
+}
+
+/* LLVM lets a tuple be read while some of its pieces are undefined, but not such a piece alone. */
+static bool reads_something(matcher *self, const term *named) {
+    if (named->kind != TERM_VARIABLE || named->writes || !named->count)
+        return true;
+    const variable *known = &self->rule->variables.items[named->variable];
+    return has_defined_piece(self, named->variable, term_mask(self->rule, named)) ||
+           !has_defined_piece(self, named->variable, known->read) ||
+           reject(self, "the replacement would read an undefined part of %s", known->name);
+}
+
 bool keeps_values(matcher *self) {
     if (!find_erased(self))
         return false;
     for (uint32_t n = 0; n < self->rule->replacement.count; n++) {
         for (uint32_t i = 0; i < self->drafts[n].count; i++) {
             const draft_operand *operand = &self->drafts[n].operands[i];
+            if (!reads_something(self, operand->origin))
+                return false;
             for (uint32_t piece = operand->pieces.first; covers(operand, piece); piece++)
                 if (!(operand->origin->writes ? may_overwrite(self, operand, piece)
                                               : finds_input(self, n, operand, piece)))

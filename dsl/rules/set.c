@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_WAIT = 3 }; /* walks */
+
 static const gcn_option options[] = {
     {.name = "why",
      .type = GCN_TYPE_STRING,
@@ -54,6 +56,32 @@ static void file_rule(rule_set *self, gcn_arena *arena, uint32_t position,
         file_under(self, arena, producer_key(opcode, producer->opcodes.items[i]), position);
 }
 
+/* Takes the walk after `walk` for the earliest one in which to replace an inner instruction. */
+static void reserve_inner(uint8_t *free_from, const rule *longer, uint32_t walk) {
+    for (const rule_instr *instr = longer->pattern.items; instr < root_of(longer); instr++)
+        for (uint32_t i = 0; i < instr->opcodes.count; i++) {
+            uint8_t *earliest = &free_from[instr->opcodes.items[i]->index];
+            if (*earliest <= walk)
+                *earliest = walk < LONGEST_WAIT ? walk + 1 : LONGEST_WAIT;
+        }
+}
+
+/* A rule would take its root before the walk has come to the end of a longer pattern that has this
+ * instruction inside. So it waits until that rule has had its turn. */
+static void find_first_walks(rule_set *self, gcn_arena *arena, const gcn_target *target) {
+    rule *const *rules = self->rules.items;
+    uint8_t *free_from = GCN_NEW(arena, uint8_t, target->num_opcodes);
+    uint8_t *walks = self->first_walk = GCN_NEW(arena, uint8_t, self->rules.count);
+    for (uint32_t i = 0, longer = 0; i < self->rules.count; i++) {
+        for (; rules[longer]->pattern.count > rules[i]->pattern.count; longer++)
+            reserve_inner(free_from, rules[longer], walks[longer]);
+        const rule_instr *root = root_of(rules[i]);
+        for (uint32_t k = 0; k < root->opcodes.count; k++)
+            if (walks[i] < free_from[root->opcodes.items[k]->index])
+                walks[i] = free_from[root->opcodes.items[k]->index];
+    }
+}
+
 static void report_overlaps(reporter *errors, const word *name, const rule_list *rules) {
     for (uint32_t i = 1; i < rules->count && !reporter_is_full(errors); i++) {
         for (uint32_t k = 0; k < i; k++) {
@@ -89,6 +117,7 @@ rule_set *create_rule_set(const scope *names, const word *name, rule_list rules)
             GCN_PUSH(arena, &self->rules, rules.items[i]);
     report_overlaps(names->errors, name, &self->rules);
 
+    find_first_walks(self, arena, names->target);
     self->root_opcodes = gcn_bits_new(arena, names->target->num_opcodes);
     for (uint32_t i = 0; i < self->rules.count; i++) {
         const rule_instr *root = root_of(self->rules.items[i]);

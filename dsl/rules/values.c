@@ -4,12 +4,16 @@
 #include "rules/encoding.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 void values_init(block_values *self, gcn_function *fn, gcn_arena *arena) {
     uint32_t pieces = gcn_function_num_pieces(fn);
     *self = (block_values){.fn = fn,
                            .target = gcn_function_target(fn),
                            .reserved = gcn_budget_of(fn)->reserved,
+                           .numbering = gcn_numbering_of(fn),
+                           .liveness = gcn_liveness_of(fn),
+                           .editor = gcn_editor_create(fn, arena),
                            .function_arena = arena,
                            .arena = gcn_arena_create(arena),
                            .current = {GCN_NEW(arena, value *, pieces), pieces, pieces}};
@@ -21,25 +25,52 @@ static bool is_condition(const block_values *self, uint32_t piece) {
 }
 
 /* A reserved register, such as the stack pointer, has readers that no operand shows. */
-static value *new_value(block_values *self, uint32_t piece) {
-    value *made = GCN_NEW(self->arena, value, 1);
+static inline value *new_value(block_values *self, uint32_t piece) {
+    enum { BATCH = 32 };
+    if (self->spare == self->spare_end) {
+        self->spare = GCN_NEW(self->arena, value, BATCH);
+        self->spare_end = self->spare + BATCH;
+    }
+    value *made = self->spare++;
     made->piece = piece;
     made->escapes = piece < GCN_UNIT_LIMIT && gcn_bits_test(self->reserved, piece) &&
                     !is_condition(self, piece);
     return made;
 }
 
-value *value_at(block_values *self, uint32_t piece) {
+static void add_incoming(block_values *self, uint32_t piece) {
     while (piece >= self->current.count)
         GCN_PUSH(self->function_arena, &self->current, NULL);
+    self->current.items[piece] = new_value(self, piece);
+    GCN_PUSH(self->function_arena, &self->incoming, self->current.items[piece]);
+}
+
+inline value *value_at(block_values *self, uint32_t piece) {
+    if (piece >= self->current.count || !self->current.items[piece])
+        add_incoming(self, piece);
     value **held = &self->current.items[piece];
-    if (!*held) {
-        *held = new_value(self, piece);
-        GCN_PUSH(self->function_arena, &self->touched, piece);
-    }
     while ((*held)->writer && (*held)->writer->is_removed)
         *held = (*held)->previous;
     return *held;
+}
+
+int compare_ids(const void *left, const void *right) {
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+bool value_is_defined(const block_values *self, const value *held) {
+    if (held->writer)
+        return !held->is_discarded;
+    const gcn_ids live_in = self->liveness->live_in[self->block];
+    if (held->piece >= GCN_UNIT_LIMIT)
+        return live_in.count &&
+               bsearch(&held->piece, live_in.items, live_in.count, sizeof(uint32_t), compare_ids);
+    const gcn_block *block = gcn_function_block(self->fn, self->block);
+    for (uint32_t i = 0; i < block->num_liveins; i++)
+        if (gcn_spans_overlap(block->liveins[i], (gcn_span){held->piece, 1}))
+            return true;
+    return gcn_bits_test(self->reserved, held->piece);
 }
 
 const value_link *operand_links(const node *self, uint32_t operand) {
@@ -82,6 +113,7 @@ static void hold(block_values *self, value *written) {
  * register, so a value that is overwritten beyond a boundary may still be needed. */
 static value_link link_write(block_values *self, node *writer, value *written, link_role role) {
     written->writer = writer;
+    written->is_discarded = role == LINK_DISCARD;
     hold(self, written);
     const node *earlier = written->previous->writer;
     if (earlier && earlier->segment != writer->segment && !is_condition(self, written->piece))
@@ -137,12 +169,14 @@ static bool has_plain_operands(const block_values *self, const gcn_instr *instr)
 }
 
 static node *link_instr(block_values *self, node description, const redefinitions *from) {
-    node *made = gcn_arena_copy(self->arena, &description, 1, sizeof description);
-    const gcn_instr *instr = made->instr;
+    const gcn_instr *instr = description.instr;
+    GCN_FOR_EACH_OPERAND (operand, instr)
+        description.num_links += operand->count + discarded_by(self, operand);
+    node *made =
+        gcn_arena_alloc(self->arena, 1, sizeof(node) + description.num_links * sizeof(value_link));
+    *made = description;
+    made->links = (value_link *)(made + 1);
     made->is_plain = has_plain_operands(self, instr);
-    for (uint32_t i = 0; i < instr->num_operands; i++)
-        made->num_links += instr->operands[i].count + discarded_by(self, &instr->operands[i]);
-    made->links = GCN_NEW(self->arena, value_link, made->num_links);
     link_reads(self, made);
     link_writes(self, made, from);
     return made;
@@ -183,15 +217,17 @@ static void mark_escapes(block_values *self, const gcn_block *block, gcn_ids liv
     for (uint32_t i = 0; i < live_out.count; i++)
         if (live_out.items[i] < GCN_UNIT_LIMIT || self->current.items[live_out.items[i]])
             value_at(self, live_out.items[i])->escapes = true;
-    for (uint32_t i = 0; i < self->touched.count; i++)
-        if (has_unlisted_readers(self, block, self->touched.items[i]))
-            value_at(self, self->touched.items[i])->escapes = true;
+    for (uint32_t i = 0; i < self->incoming.count; i++)
+        if (has_unlisted_readers(self, block, self->incoming.items[i]->piece))
+            value_at(self, self->incoming.items[i]->piece)->escapes = true;
 }
 
-void values_begin(block_values *self, uint32_t id, gcn_ids live_out) {
-    while (self->touched.count)
-        self->current.items[self->touched.items[--self->touched.count]] = NULL;
+void values_begin(block_values *self, uint32_t id) {
+    self->block = id;
+    while (self->incoming.count)
+        self->current.items[self->incoming.items[--self->incoming.count]->piece] = NULL;
     gcn_arena_reset(self->arena);
+    self->spare = self->spare_end = NULL;
     const gcn_block *block = gcn_function_block(self->fn, id);
     const uint32_t first = self->numbering->first_of_block[id];
     const uint32_t count = gcn_end_slot(self->numbering, id) - first;
@@ -210,7 +246,7 @@ void values_begin(block_values *self, uint32_t id, gcn_ids live_out) {
         if (i && (instr->flags & GCN_INSTR_BUNDLED))
             linked[i]->is_plain = linked[i - 1]->is_plain = false;
     }
-    mark_escapes(self, block, live_out);
+    mark_escapes(self, block, self->liveness->live_out[id]);
     rewind_to_first(self, linked, count);
 }
 
@@ -265,6 +301,22 @@ void values_insert(block_values *self, const gcn_instr_vector *instrs, const nod
                                &from);
     }
     rewind_to_first(self, linked, instrs->count);
+}
+
+void values_restart(block_values *self) {
+    assert(!self->ahead.count);
+    while (self->behind.count) {
+        node *passed = self->behind.items[--self->behind.count];
+        if (passed->is_removed)
+            continue;
+        for (uint32_t i = 0; i < passed->num_links; i++)
+            if (passed->links[i].role == LINK_READ)
+                passed->links[i].held->passed = 0;
+        GCN_PUSH(self->arena, &self->ahead, passed);
+    }
+    for (uint32_t i = 0; i < self->incoming.count; i++)
+        self->current.items[self->incoming.items[i]->piece] = self->incoming.items[i];
+    self->after_barrier = 0;
 }
 
 void values_end(block_values *self) {

@@ -2,8 +2,8 @@
  * definition. MIR is not in SSA form, so a register alone does not say which value it holds, and
  * the shared def-use lists, which are by register, do not either.
  *
- * A block is first linked as a whole, which counts every use. It is then walked again, and each
- * instruction is either passed or replaced; the links follow the replacements. */
+ * A block is first linked as a whole, which counts every use. It is then walked, as often as needed,
+ * and each instruction is either passed or replaced; the links follow the replacements. */
 #ifndef GCN_DSL_RULES_VALUES_H
 #define GCN_DSL_RULES_VALUES_H
 
@@ -16,6 +16,7 @@ typedef struct value {
     uint32_t reads;  /* in the block */
     uint32_t passed; /* those of them that the walk has passed */
     bool escapes;    /* it is needed in some way that `reads` does not count */
+    bool is_discarded; /* by the `undef` of its writer */
 } value;
 
 typedef enum link_role { LINK_NONE, LINK_READ, LINK_WRITE, LINK_DISCARD } link_role;
@@ -44,11 +45,14 @@ typedef struct block_values {
     const gcn_target *target;
     const uint64_t *reserved;
     const gcn_numbering *numbering;
-    gcn_editor *editor; /* the caller sets these two for each round of walks */
+    const gcn_liveness *liveness; /* of the input: a rewrite only ever makes less live */
+    uint32_t block;
+    gcn_editor *editor;
     gcn_arena *function_arena;
-    gcn_arena *arena;            /* for one walk */
-    GCN_VECTOR(value *) current; /* per piece */
-    gcn_id_vector touched;       /* the pieces that have an entry there */
+    gcn_arena *arena;             /* for one block */
+    GCN_VECTOR(value *) current;  /* per piece */
+    GCN_VECTOR(value *) incoming; /* what the block finds in the pieces that have an entry there */
+    value *spare, *spare_end;     /* allocated, and not yet in use */
     node_list ahead;             /* the next one is the last */
     node_list behind;
     uint32_t after_barrier; /* the position that follows the last memory barrier passed */
@@ -56,7 +60,7 @@ typedef struct block_values {
 
 void values_init(block_values *self, gcn_function *fn, gcn_arena *arena);
 /* Links a block, and starts a walk of it. */
-void values_begin(block_values *self, uint32_t block, gcn_ids live_out);
+void values_begin(block_values *self, uint32_t block);
 /* Takes the next instruction off the walk; NULL at the end. Pass it or remove it. */
 node *values_next(block_values *self);
 void values_pass(block_values *self, node *next);
@@ -66,11 +70,18 @@ void values_remove(block_values *self, node *removed, bool is_passed);
  * `redefined` take over those values, and so their uses, from writers that have been removed. */
 void values_insert(block_values *self, const gcn_instr_vector *instrs, const node *root,
                    value *const *redefined, uint32_t num_redefined);
+/* Starts another walk of the block, as the last has left it. */
+void values_restart(block_values *self);
 /* Hands the new instructions of a finished walk to the editor. */
 void values_end(block_values *self);
 
+/* For qsort and bsearch on uint32_t. */
+int compare_ids(const void *left, const void *right);
+
 /* What a piece holds where the walk stands. */
 value *value_at(block_values *self, uint32_t piece);
+/* False for a piece of a tuple that has not been given a value. */
+bool value_is_defined(const block_values *self, const value *held);
 /* The links of an operand's pieces. */
 const value_link *operand_links(const node *self, uint32_t operand);
 

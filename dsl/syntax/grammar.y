@@ -229,6 +229,9 @@ results:
 result:
   register
 | VARIABLE COLON name { $$ = EXPR(@$, VARIABLE, .name = WORD(@1), .reg_class = $3); }
+| VARIABLE DOT name COLON name {
+    $$ = EXPR(@$, VARIABLE, .name = WORD(@1), .member = $3, .reg_class = $5);
+  }
 
 register:
   VARIABLE          { $$ = EXPR(@$, VARIABLE, .name = WORD(@1)); }

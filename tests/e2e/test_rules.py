@@ -67,12 +67,34 @@ class Engine(Case):
         self.assertIn("%t cannot stand for $scc", held)
 
     def test_an_immediate_keeps_its_high_half(self):
-        fold = """match { %t = V_MOV_B32_e32 %k; %r = V_ADD_U16_sdwa 0, %t, 0, %y, 0, 6, 0, 5, 6; }
-                  replace { %r = V_ADD_U16_sdwa 0, %k, 0, %y, 0, 6, 0, 5, 6; }"""
-        add_high = "%9:vgpr_32 = V_ADD_U16_sdwa 0, %3, 0, %0, 0, 6, 0, 5, 6, implicit $exec"
+        fold = """match { %t = V_MOV_B32_e32 %k; %r = V_ADD_I16_e64 4, %t, 0, %y, 0, 0; }
+                  replace { %r = V_ADD_I16_e64 4, %k, 0, %y, 0, 0; }"""
+        add_high = "%9:vgpr_32 = V_ADD_I16_e64 4, %3, 0, %0, 0, 0, implicit $exec"
         for number, hits in (-1, 1), (65535, 0):
             move = f"%3:vgpr_32 = V_MOV_B32_e32 {number}, implicit $exec"
             self.assertIn(f"rule hits: r {hits}", self.apply(fold, [move, add_high]).stderr)
+
+    def test_sdwa_takes_no_immediate(self):
+        widen = """match { %r = V_ADD_U32_e32 %x, %y; }
+                   replace { %r = V_ADD_U32_sdwa 0, %x, 0, %y, 0, 6, 0, 6, 6; }"""
+        for source, hits in ("%1", 1), ("5", 0):
+            line = f"%9:vgpr_32 = V_ADD_U32_e32 {source}, %0, implicit $exec"
+            self.assertIn(f"rule hits: r {hits}", self.apply(widen, [line]).stderr)
+
+    def test_an_undefined_piece_is_not_read_alone(self):
+        narrow = """match { %s = V_LSHRREV_B64_e64 8, %x; }
+                    replace { %s.sub0 = V_ALIGNBIT_B32_e64 %x.sub1, %x.sub0, 8; }"""
+        low, high = "undef %3.sub0:vreg_64 = COPY %0", "%3.sub1:vreg_64 = COPY %0"
+        shift = ["%4:vreg_64 = V_LSHRREV_B64_e64 8, %3, implicit $exec", "%9:vgpr_32 = COPY %4.sub0"]
+        for code, hits in ([low], 0), ([low + "\n  bb.1:"], 0), ([low, high + "\n  bb.1:"], 1):
+            self.assertIn(f"rule hits: r {hits}", self.apply(narrow, code + shift).stderr)
+        head = ("name: f\ntracksRegLiveness: true\nmachineFunctionInfo:\n  isEntryFunction: true\n"
+                "body: |\n  bb.0:\n    liveins: {}\n")
+        shift = ["$vgpr2_vgpr3 = V_LSHRREV_B64_e64 8, $vgpr0_vgpr1, implicit $exec"]
+        for live, hits in ("$vgpr0", 0), ("$vgpr0, $vgpr1", 1):
+            result = self.apply(narrow, shift, "pre_emit", head.format(live),
+                                "S_ENDPGM 0, implicit $vgpr2")
+            self.assertIn(f"rule hits: r {hits}", result.stderr)
 
     def test_an_integer_source_takes_no_inline_half(self):
         widen = "match { %r = V_ADD_U16_e32 k, %y; } replace { %r = V_ADD_U16_e64 k, %y, 0; }"
