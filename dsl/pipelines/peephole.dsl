@@ -2,7 +2,10 @@
 # `gcnpipe prove peephole` proves each rule, and the tests do so on every target.
 version 1;
 
-rules peephole { funnel_shifts; sums; bit_logic; selects; products; divisions; addresses; }
+rules peephole {
+  funnel_shifts; sums; bit_logic; selects; accumulators; products; narrow_products; divisions;
+  addresses;
+}
 
 # A 64-bit rotation of a vector arrives as a 64-bit shift, a 32-bit shift and an OR. The first two
 # rules make one half a funnel shift, and the last two then do the same for the other half.
@@ -84,6 +87,16 @@ rules bit_logic {
     where   one_use(%inverse);
     replace { %both = V_BFI_B32_e64 %a, 0, %b; }
   }
+  # llc has fused the last XOR of a choice between bits with an addition.
+  rule choice_add {
+    match {
+      %unlike = V_XOR_B32_e32 %a, %b;
+      %flips = V_AND_B32_e32 %unlike, %mask;
+      %sum = V_XAD_U32_e64 %flips, %b, %c;
+    }
+    where   one_use(%unlike) && one_use(%flips);
+    replace { %choice = V_BFI_B32_e64 %mask, %a, %b;  %sum = V_ADD_U32_e32 %c, %choice; }
+  }
 }
 
 rules selects {
@@ -122,6 +135,32 @@ rules selects {
     where   in_class(%n, sreg_32) && one_use(%above) && one_use(%below);
     replace { %limit:sreg_32 = S_MAX_I32 %n, 0;  %within = V_CMP_GT_U32_e64 %limit, %x; }
   }
+  # A step of a sorting network: the median with one end of the range or the other. The modifiers
+  # make the smallest and the largest number of 0 and -1.
+  rule min_or_max {
+    match {
+      %least = V_MIN_I32_e32 %a, %b;
+      %most = V_MAX_I32_e32 %a, %b;
+      %chosen = V_CNDMASK_B32_e64 0, %most, 0, %least, %mask;
+    }
+    where   one_use(%least) && one_use(%most);
+    replace {
+      %end = V_CNDMASK_B32_e64 2, -1, 1, 0, %mask;
+      %chosen = V_MED3_I32_e64 %a, %b, %end;
+    }
+  }
+  rule unsigned_min_or_max {
+    match {
+      %least = V_MIN_U32_e32 %a, %b;
+      %most = V_MAX_U32_e32 %a, %b;
+      %chosen = V_CNDMASK_B32_e64 0, %most, 0, %least, %mask;
+    }
+    where   one_use(%least) && one_use(%most);
+    replace {
+      %end = V_CNDMASK_B32_e64 0, -1, 0, 0, %mask;
+      %chosen = V_MED3_U32_e64 %a, %b, %end;
+    }
+  }
   # llc inverts a uniform condition by way of a VGPR.
   rule invert_mask {
     match {
@@ -129,6 +168,39 @@ rules selects {
       %inverse = V_CMP_NE_U32_e64 1, %flag;
     }
     replace { %inverse = S_ANDN2_B64 $exec, %mask; }
+  }
+}
+
+# The short multiply-add overwrites its addend, so llc first moves that into the result's register.
+# The long one reads it where it is, or a constant from SGPRs.
+rules accumulators {
+  rule copied_addend {
+    match   { %copy = COPY %c;  %sum = V_FMAC_F32_e32 %a, %b, %copy; }
+    where   one_use(%copy) && has_feature(dot);
+    replace { %sum = V_FMA_F32_e64 0, %a, 0, %b, 0, %c, 0, 0; }
+  }
+  rule constant_addend {
+    match   { %moved = V_MOV_B32_e32 k;  %sum = V_FMAC_F32_e32 %a, %b, %moved; }
+    where   one_use(%moved) && has_feature(dot);
+    replace { %c:sreg_32 = S_MOV_B32 k;  %sum = V_FMA_F32_e64 0, %a, 0, %b, 0, %c, 0, 0; }
+  }
+  rule copied_double_addend {
+    match   { %copy = COPY %c;  %sum = V_FMAC_F64_e32 %a, %b, %copy; }
+    where   one_use(%copy) && has_feature(packed_fp32);
+    replace { %sum = V_FMA_F64_e64 0, %a, 0, %b, 0, %c, 0, 0; }
+  }
+  rule constant_double_addend {
+    match {
+      %moved.sub0 = V_MOV_B32_e32 low;
+      %moved.sub1 = V_MOV_B32_e32 high;
+      %sum = V_FMAC_F64_e32 %a, %b, %moved;
+    }
+    where one_use(%moved) && has_feature(packed_fp32);
+    replace {
+      %c.sub0:sreg_64 = S_MOV_B32 low;
+      %c.sub1 = S_MOV_B32 high;
+      %sum = V_FMA_F64_e64 0, %a, 0, %b, 0, %c, 0, 0;
+    }
   }
 }
 
@@ -159,6 +231,79 @@ rules products {
       %product:sreg_32 = S_MUL_I32 %stride, k;
       %wide.sub0 = V_ADD_U32_e32 %product, %y.sub0;
     }
+  }
+}
+
+# Where a 32-bit multiplication takes four times as long as a narrow one, its partial products are
+# faster: a * b = a.lo * b.lo + (a.lo * b.hi + a.hi * b.lo << 16). A source modifier of 4 exchanges the
+# halves, and 8 leaves them.
+rules narrow_products {
+  rule product_of_halves {
+    match { %product = V_MUL_LO_U32_e64 %a, %b; }
+    where in_class(%a, vgpr_32) && in_class(%b, vs_32) && busy_cycles(V_MUL_LO_U32_e64) > 12;
+    replace {
+      %crosses = V_PK_MUL_LO_U16 4, %a, 8, %b, 0, 0, 0, 0, 0;
+      %high = V_ADD_U32_sdwa 0, %crosses, 0, %crosses, 0, 5, 0, 4, 5;
+      %product = V_MAD_U32_U16_e64 0, %a, 0, %b, 0, %high, 0, 0;
+    }
+  }
+  # A dot product adds the two crosses, which leaves room for an addend.
+  rule product_add_of_halves {
+    match { %wide, _ = V_MAD_U64_U32_e64 %a, %b, %c, 0; }
+    where in_class(%a, vgpr_32) && in_class(%b, vs_32) && has_feature(dot) &&
+          busy_cycles(V_MAD_U64_U32_e64) > 12;
+    replace {
+      %crosses = V_DOT2_U32_U16 4, %a, 8, %b, 8, 0, 0, 0, 0, 0, 0;
+      %rest = V_LSHL_ADD_U32_e64 %crosses, 16, %c.sub0;
+      %wide.sub0 = V_MAD_U32_U16_e64 0, %a, 0, %b, 0, %rest, 0, 0;
+    }
+  }
+  rule product_plus {
+    match { %product = V_MUL_LO_U32_e64 %a, %b;  %sum = V_ADD_U32_e32 %product, %c; }
+    where in_class(%a, vgpr_32) && in_class(%b, vs_32) && one_use(%product) && has_feature(dot) &&
+          busy_cycles(V_MUL_LO_U32_e64) > 12;
+    replace {
+      %crosses = V_DOT2_U32_U16 4, %a, 8, %b, 8, 0, 0, 0, 0, 0, 0;
+      %rest = V_LSHL_ADD_U32_e64 %crosses, 16, %c;
+      %sum = V_MAD_U32_U16_e64 0, %a, 0, %b, 0, %rest, 0, 0;
+    }
+  }
+  # A remainder. The scalar unit negates the divisor, and `product_plus` does the rest.
+  rule minus_product {
+    match { %product = V_MUL_LO_U32_e64 %a, %b;  %rest = V_SUB_U32_e32 %c, %product; }
+    where in_class(%a, vgpr_32) && in_class(%b, sreg_32) && one_use(%product) && has_feature(dot) &&
+          busy_cycles(V_MUL_LO_U32_e64) > 12;
+    replace {
+      %negated:sreg_32 = S_MUL_I32 %b, -1;
+      %opposite = V_MUL_LO_U32_e64 %a, %negated;
+      %rest = V_ADD_U32_e32 %c, %opposite;
+    }
+  }
+  # The high half of a 64-bit product, as two sums for `product_plus`.
+  rule two_products_plus {
+    match {
+      %first = V_MUL_LO_U32_e64 %a, %b;
+      %second = V_MUL_LO_U32_e64 %c, %d;
+      %sum = V_ADD3_U32_e64 %e, %first, %second;
+    }
+    where one_use(%first) && one_use(%second) && has_feature(dot) &&
+          busy_cycles(V_MUL_LO_U32_e64) > 12;
+    replace { %part = V_ADD_U32_e32 %e, %first;  %sum = V_ADD_U32_e32 %part, %second; }
+  }
+  # Of a product with 24 bits, a narrow one misses only what the top byte gives to the top byte.
+  rule product_with_constant {
+    match { %b = S_MOV_B32 k;  %product = V_MUL_LO_U32_e64 %a, %b; }
+    where k > 0 && k < 1 << 24 && busy_cycles(V_MUL_LO_U32_e64) > 8;
+    replace {
+      %top = V_MUL_U32_U24_sdwa 0, %a, 0, %b, 0, 3, 0, 3, 6;
+      %product = V_MAD_U32_U24_e64 %a, %b, %top, 0;
+    }
+  }
+  # SDWA needs that constant in a register.
+  rule product_with_inline {
+    match   { %product = V_MUL_LO_U32_e64 %a, k; }
+    where   k > 0 && k <= 64 && popcount(k) > 2 && busy_cycles(V_MUL_LO_U32_e64) > 12;
+    replace { %b:sreg_32 = S_MOV_B32 k;  %product = V_MUL_LO_U32_e64 %a, %b; }
   }
 }
 
@@ -198,6 +343,16 @@ rules divisions {
       %rest = V_CNDMASK_B32_e64 0, %x, 0, %less, %fits;
     }
     replace { %rest = V_MIN_U32_e32 %x, %less; }
+  }
+  # A quotient is corrected a second time if d fits into x twice, which x / 2 tells sooner.
+  rule fits_twice {
+    match {
+      %less = V_SUBREV_U32_e32 %d, %x;
+      %rest = V_MIN_U32_e32 %x, %less;
+      %fits = V_CMP_LE_U32_e64 %d, %rest;
+    }
+    where   one_use(%less) && one_use(%rest);
+    replace { %half = V_LSHRREV_B32_e32 1, %x;  %fits = V_CMP_LE_U32_e64 %d, %half; }
   }
 }
 
@@ -246,6 +401,26 @@ rules addresses {
     }
     where   n >= 0 && n <= 6 && (one_use(%offset) || busy_cycles(V_MAD_I64_I32_e64) <= 8);
     replace { %address, _ = V_MAD_U64_U32_e64 %index.sub0, 1 << n, %base, 0; }
+  }
+  # An offset that several bases share stays, but needs no extension.
+  rule signed_offset {
+    match {
+      %index.sub1 = V_ASHRREV_I32_e32 31, %index.sub0;
+      %offset = V_LSHLREV_B64_e64 n, %index;
+    }
+    where n > 0 && n < 32 && busy_cycles(V_LSHLREV_B64_e64) > 4;
+    replace {
+      %offset.sub1 = V_ASHRREV_I32_e32 32 - n, %index.sub0;
+      %offset.sub0 = V_LSHLREV_B32_e32 n, %index.sub0;
+    }
+  }
+  rule unsigned_offset {
+    match { %index.sub1 = V_MOV_B32_e32 0;  %offset = V_LSHLREV_B64_e64 n, %index; }
+    where n > 0 && n < 32 && busy_cycles(V_LSHLREV_B64_e64) > 4;
+    replace {
+      %offset.sub1 = V_LSHRREV_B32_e32 32 - n, %index.sub0;
+      %offset.sub0 = V_LSHLREV_B32_e32 n, %index.sub0;
+    }
   }
   rule byte_address {
     match {

@@ -11,6 +11,7 @@ import sys
 from contextlib import contextmanager
 
 CONSTANTS = [0, 1, 2, 3, 7, 16, 64, 65, 255, 0x1234, 0xFFFF, 0x3F800000, 0x9E3779B9, 0xFFFFFFFF]
+REALS = [("float", "FLOAT_BITS", "__builtin_fmaf"), ("double", "DOUBLE_BITS", "__builtin_fma")]
 
 
 class Function:
@@ -130,8 +131,7 @@ class Function:
         self.add(f"{self.word()} {self.rng.choice('+^-')}= {self.value()};")
 
     def real_arithmetic(self):
-        kind, bits, fma = self.rng.choice([("float", "FLOAT_BITS", "__builtin_fmaf"),
-                                           ("double", "DOUBLE_BITS", "__builtin_fma")])
+        kind, bits, fma = self.rng.choice(REALS)
         a, b, c = (f"({kind})(int){self.word()}" for _ in range(3))
         result = self.rng.choice([f"{fma}({a}, {b}, {c})", f"{a} * 0.375f - {b}"])
         self.add(f"{self.word()} ^= {bits}({result});")
@@ -237,9 +237,9 @@ class Callee(Function):
 
 
 class Kernel(Function):
-    def __init__(self, rng, name, callees):
+    def __init__(self, rng, name, callees, uses_idioms):
         super().__init__(rng, name, callees)
-        self.is_uniform = True
+        self.is_uniform, self.uses_idioms = True, uses_idioms
         self.uses_waves = self.chance(0.5)
 
     def budget(self):
@@ -275,6 +275,23 @@ class Kernel(Function):
         operand = self.rng.choice([self.uniform(2), f"table[{self.uniform()} & 255u]"])
         self.add(f"{self.rng.choice(self.uniforms)} += {operand};")
 
+    def idiom(self):
+        """What the library of rules looks for."""
+        a, b, c, by = self.word(), self.word(), self.word(), self.uniform()
+        kind = self.rng.choice(["int", "uint"])
+        x, y = f"({kind}){a}", f"({kind}){b}"
+        real, bits, fma = self.rng.choice(REALS)
+        self.add(f"{self.word()} += " + self.rng.choice([
+            f"{x} {self.rng.choice('/%')} ({kind})(({by} >> {self.rng.randrange(1, 32)}) + 1u)",
+            f"{a} * {self.rng.choice([b, by, '43u', '1000003u'])}", f"{c} - {a} * {by}",
+            f"(uint)(((ulong){a} << 32 | {b}) * ((ulong){c} << 32 | {by}) >> 32)",
+            f"{self.condition()} ? MIN({x}, {y}) : ({x} < {y} ? {y} : {x})",
+            f"(({a} ^ {b}) & {c}) ^ {b}",
+            f"(a + 8)[(int){a} >> 29] ^ (b + 8)[(int){a} >> 29]",
+            f"{bits}({fma}({fma}(({real})(int){a}, ({real}){b}, ({real})0.3), ({real}){c}, "
+            f"({real})-1.7))",
+        ]) + ";")
+
     def exchange(self):
         word = f"shared[32 + GROUP * 8 + {self.rng.randrange(8)}]"
         store, load = self.rng.choice([
@@ -298,6 +315,8 @@ class Kernel(Function):
 
     def kinds(self):
         kinds = {**super().kinds(), self.table: 2, self.guarded_loads: 3, self.shared_atomic: 0.7}
+        if self.uses_idioms:
+            kinds[self.idiom] = 12
         if self.is_uniform:
             kinds[self.scalar_arithmetic] = 4
         if self.is_uniform and self.uses_waves:
@@ -346,7 +365,7 @@ def kernel(seed):
         callee = Callee(rng, f"k{seed}_f{number}", list(callees))
         texts.append(callee.text())
         callees.append(callee)
-    return "\n\n".join([*texts, Kernel(rng, f"k{seed}", callees).text()])
+    return "\n\n".join([*texts, Kernel(rng, f"k{seed}", callees, seed % 2).text()])
 
 
 def module(seeds):

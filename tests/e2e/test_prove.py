@@ -57,6 +57,9 @@ WRONG = {
     "name_of_exec": ("%r = S_MOV_B64 exec", "", "%r = S_MOV_B64 $exec"),
     "flag": ("%s = V_ADD_U32_e32 1, %x; %c = V_CMP_GT_U32_e64 %s, 0", "has_flag(%s, nuw)",
              "%c = COPY $exec"),
+    "lost_cross": ("%r = V_MUL_LO_U32_e64 %a, %b", "",
+                   "%x = V_MAD_U32_U16_e64 4, %a, 0, %b, 0, 0, 0, 0; %h = V_LSHLREV_B32_e32 16, %x;"
+                   "%r = V_MAD_U32_U16_e64 0, %a, 0, %b, 0, %h, 0, 0"),
     "times_one": ("%r = V_MUL_F32_e32 1.0, %x", "", "%r = COPY %x"),
     "rounding_mode": ("%r = V_MUL_F32_e32 1.0, %x", "", "%r = V_ADD_F32_e32 0x80000000, %x"),
     "fused": ("%p = V_MUL_F32_e32 %a, %b; %r = V_ADD_F32_e32 %p, %c", "",
@@ -107,9 +110,11 @@ def rule(name, pattern, guard, replacement):
 
 def shipped_rules():
     text = re.sub(r"#.*", "", (ROOT / "dsl" / "pipelines" / "peephole.dsl").read_text())
-    text = re.sub(r"busy_cycles\(\w+\) [<>]=? \d+", "true", text)  # so that gfx906 has them all
+    # So that gfx90a has them all.
+    text = re.sub(r" && (busy_cycles\(\w+\) > \d+|has_feature\(\w+\))", "", " ".join(text.split()))
+    text = re.sub(r"busy_cycles\(\w+\) <= \d+", "true", text)
     shape = r"rule (\w+) \{ match \{ (.*?); \} (?:where (.*?); )?replace \{ (.*?); \}"
-    return re.findall(shape, " ".join(text.split()))
+    return re.findall(shape, text)
 
 
 def swapped_operands(code):
@@ -144,9 +149,9 @@ def mutants(pattern, guard, replacement):
 
 @unittest.skipUnless(HAS_Z3, "built without Z3")
 class Prove(Case):
-    def prove(self, rules, *options, status=None):
+    def prove(self, rules, *options, cpu="gfx906", status=None):
         self.write("p.dsl", "".join(rules))
-        return self.gcnpipe("prove", "p.dsl", "--target", "gfx906", *options, status=status)
+        return self.gcnpipe("prove", "p.dsl", "--target", cpu, *options, status=status)
 
     def test_the_shipped_rules_hold_on_every_target(self):
         targets = re.findall(r"(?m)^(gfx\S+)", self.gcnpipe("targets").stdout)
@@ -162,14 +167,14 @@ class Prove(Case):
         made = {f"{name}__{kind}__{number}": parts for name, *original in shipped_rules()
                 for number, (kind, *parts) in enumerate(mutants(*original))}
         while True:  # some do not load, as when a register takes a modifier's place
-            result = self.prove(rule(name, *parts) for name, parts in made.items())
+            result = self.prove((rule(name, *parts) for name, parts in made.items()), cpu="gfx90a")
             if result.stdout:
                 break
             names = list(made)
             for line in set(re.findall(r"p.dsl:(\d+):\d+: error", result.stderr)):
                 del made[names[int(line) - 1]]
             self.assertLess(len(made), len(names), result.stderr)
-        self.assertNotRegex(result.stderr, "cannot be proved on gfx906: (?!.* may get a modifier)")
+        self.assertNotRegex(result.stderr, "cannot be proved on gfx90a: (?!.* may get a modifier)")
         refuted = set(re.findall(r"rule '(\w+)' is wrong", result.stderr))
         library = (ROOT / "dsl" / "pipelines" / "peephole.dsl").read_text()
         self.assertEqual({name.split("__")[0] for name in refuted},

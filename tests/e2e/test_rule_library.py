@@ -23,11 +23,17 @@ body: |
     %7:sreg_64 = COPY $sgpr4_sgpr5
     %8:sreg_64_xexec = COPY $sgpr6_sgpr7
 """
-CLASSES = {"1": "vgpr_32", "2": "vreg_64_align2", "3": "sreg_64_xexec"}  # by a result's first digit
+# By a result's first digit.
+CLASSES = {"1": "vgpr_32", "2": "vreg_64_align2", "3": "sreg_64_xexec", "4": "sreg_32"}
 EDGES = 0, 1, 2, 2**31 - 1, 2**31, 2**32 - 2, 2**32 - 1
 SHARED = "S_ENDPGM 0,", "S_ENDPGM 0, implicit %10,"
 XOR_AND_PAIR = "%10 = V_XOR_B32_e32 %1, %2; %11 = V_ADD_U32_e32 %3, %4; "
 NEGATED = "%10 = V_XOR_B32_e32 -2147483648, %1; "
+MIN_AND_MAX = ("%10 = V_MIN_I32_e32 %1, %2; %11 = V_MAX_I32_e32 %2, %1;"
+               "%12 = V_CNDMASK_B32_e64 0, %11, 0, %10, %8")
+ACCUMULATE = "%10 = V_FMAC_F32_e32 %1, %2, %10, implicit $mode"
+ACCUMULATE_DOUBLE = "%20 = V_FMAC_F64_e32 %6, %6, %20, implicit $mode"
+PRODUCT = "%10 = V_MUL_LO_U32_e64 %1, %7.sub0;"
 SIGN = "%11 = V_ASHRREV_I32_e32 31, %1;"
 SIGNED = "undef %20.sub0 = COPY %1; %20.sub1 = V_ASHRREV_I32_e32 31, %20.sub0;"
 UNSIGNED = "undef %20.sub0 = COPY %1; %20.sub1 = V_MOV_B32_e32 0;"
@@ -65,6 +71,34 @@ RULES = {
         "%12 = V_AND_B32_e32 %11, %4; %13 = V_OR_B32_e32 %5, %12", "%13",
         ("S_ENDPGM 0,", "S_ENDPGM 0, implicit %10, implicit %12,")),
     "and_not": ("%10 = V_NOT_B32_e32 %1; %11 = V_AND_B32_e32 %10, %2", "%11", SHARED),
+    "choice_add": (
+        "%10 = V_XOR_B32_e32 %1, %2; %11 = V_AND_B32_e32 %3, %10; %12 = V_XAD_U32_e64 %2, %11, %4",
+        "%12", ("%2, %11", "%5, %11")),
+    "min_or_max": (MIN_AND_MAX, "%12", ("MAX_I32", "MAX_U32")),
+    "unsigned_min_or_max": (MIN_AND_MAX.replace("I32", "U32"), "%12", SHARED),
+    "copied_addend": ("%10 = COPY %3;" + ACCUMULATE, "%10", ("%1, %2, %10", "%1, %10, %10")),
+    "constant_addend": (
+        "%10 = V_MOV_B32_e32 1057698007;" + ACCUMULATE, "%10", ("%1, %2, %10", "%7.sub0, %2, %10")),
+    "copied_double_addend": (
+        "%20 = COPY %7;" + ACCUMULATE_DOUBLE, "%20", ("%6, %6, %20", "%20, %6, %20")),
+    "constant_double_addend": (
+        "undef %20.sub0 = V_MOV_B32_e32 1442388068; %20.sub1 = V_MOV_B32_e32 -1070944736;"
+        + ACCUMULATE_DOUBLE, "%20", ("%6, %6, %20", "%7, %6, %20")),
+    "product_of_halves": ("%10 = V_MUL_LO_U32_e64 %7.sub0, %1", "%10", ("%7.sub0", "-7")),
+    "product_add_of_halves": (
+        "%20, %30 = V_MAD_U64_U32_e64 %1, %2, %6, 0", "%20.sub0", ("%20.sub0", "%20")),
+    "product_plus": (PRODUCT + "%11 = V_ADD_U32_e32 %3, %10", "%11", SHARED),
+    "minus_product": (PRODUCT + "%11 = V_SUB_U32_e32 %3, %10", "%11", ("%7.sub0", "%2")),
+    "two_products_plus": (
+        PRODUCT + "%11 = V_MUL_LO_U32_e64 %2, %3; %12 = V_ADD3_U32_e64 %4, %10, %11", "%12", SHARED),
+    "product_with_inline": ("%10 = V_MUL_LO_U32_e64 %1, 43", "%10", ("43", "-11")),
+    "product_with_constant": (
+        "%40 = S_MOV_B32 16777215; %10 = V_MUL_LO_U32_e64 %1, %40", "%10", ("215", "216")),
+    "fits_twice": (
+        "%10 = V_SUBREV_U32_e32 %2, %1; %11 = V_MIN_U32_e32 %10, %1;"
+        "%30 = V_CMP_LE_U32_e64 %2, %11", "%30", SHARED),
+    "signed_offset": (SIGNED + SHIFTED[:-1], "%21", ("e64 4,", "e64 32,")),
+    "unsigned_offset": (UNSIGNED + SHIFTED[:-1], "%21", ("e32 0", "e32 1")),
     "negate_if_true": (NEGATED + "%11 = V_CNDMASK_B32_e64 0, %2, 0, %10, %8", "%11", SHARED),
     "negate_if_false": (
         NEGATED + "%11 = V_CNDMASK_B32_e64 0, %10, 0, %2, %8", "%11",
@@ -104,9 +138,21 @@ RULES = {
     "byte_address": (SIGN + scalar_sum("%1", "%11"), "%22", ("31, %1", "31, %2")),
     "byte_pointer": (SIGN + vector_sum("%1", "%11"), "%22", ("%6.sub1", "%6.sub0")),
 }
-# For the rules that depend on the speed of a multiplication.
-ONLY_ON = {"multiply_by_two_bits": "gfx900", "multiply_add_by_two_bits": "gfx906",
-           "byte_address": "gfx942", "byte_pointer": "gfx942"}
+# For the rules that depend on the processor: one on which it fires, and one on which it does not.
+ONLY_ON = {
+    **dict.fromkeys(["multiply_by_two_bits", "product_of_halves", "product_with_inline",
+                     "product_with_constant", "signed_offset"], ("gfx900", "gfx942")),
+    **dict.fromkeys(["multiply_add_by_two_bits", "product_add_of_halves", "product_plus",
+                     "minus_product", "two_products_plus", "unsigned_offset"], ("gfx906", "gfx90a")),
+    **dict.fromkeys(["byte_address", "byte_pointer"], ("gfx942", "gfx906")),
+}
+# For those whose opcodes some processors lack.
+NEEDS = {"copied_addend": "gfx906", "constant_addend": "gfx942", "copied_double_addend": "gfx90a",
+         "constant_double_addend": "gfx950"}
+
+
+def processor(rule, any_other):
+    return ONLY_ON[rule][0] if rule in ONLY_ON else NEEDS.get(rule, any_other)
 
 
 def function(code, result):
@@ -140,7 +186,7 @@ class Library(Case):
         for number, (rule, (code, result, _)) in enumerate(RULES.items()):
             with self.subTest(rule):
                 before = function(code, result)
-                cpu = ONLY_ON.get(rule, TARGETS[number % len(TARGETS)])
+                cpu = processor(rule, TARGETS[number % len(TARGETS)])
                 after, hits = self.rewrite(rule, before, cpu)
                 self.assertEqual(hits, 2 if rule == "or_three" else 1)
                 expected = results(self, before, cpu, words)
@@ -152,10 +198,15 @@ class Library(Case):
             with self.subTest(rule):
                 self.assertIn(edit[0], function(code, result))
                 edited = function(code, result).replace(*edit)
-                self.assertEqual(self.rewrite(rule, edited, ONLY_ON.get(rule, "gfx906"))[1], 0)
+                self.assertEqual(self.rewrite(rule, edited, processor(rule, "gfx906"))[1], 0)
 
-    def test_the_speed_of_a_multiplication_decides(self):
-        for rule, cpu in ONLY_ON.items():
+    def test_the_speed_of_an_instruction_decides(self):
+        for rule, (_, other) in ONLY_ON.items():
             with self.subTest(rule):
-                other = "gfx906" if cpu == "gfx942" else "gfx942"
                 self.assertEqual(self.rewrite(rule, function(*RULES[rule][:2]), other)[1], 0)
+
+    def test_a_longer_pattern_gets_its_inner_instruction_first(self):
+        self.write("p.dsl", 'include "peephole"; stage pre_ra { peephole; }')
+        source = self.write("in.mir", function(*RULES["minus_product"][:2]))
+        result = self.gcnpipe("run", "p.dsl", source, "--target", "gfx906", "-o", "out.mir")
+        self.assertIn("rule hits: product_plus 1, minus_product 1\n", result.stderr)
