@@ -26,7 +26,8 @@ static formula product_of_bytes(solver *z3, formula_list *bytes, formula a, form
 }
 
 /* The low `width` bits of the product of two factors of one size, which is a power of two. Halving
- * them makes the product of the low halves a term of its own, as it is in a narrower instruction. */
+ * them makes the product of the low halves a term of its own, as it is in a narrower instruction.
+ */
 static formula product(solver *z3, formula_list *bytes, formula a, formula b, uint32_t width) {
     const uint32_t half = width_of(z3, a) / 2;
     if (half < BYTE)

@@ -280,8 +280,9 @@ gcn_status prove_rules(proof_tally *out, proof_session *session, const pipeline 
         if (bound->rules.items[i]->is_disabled)
             continue;
         gcn_arena *arena = gcn_arena_create(bound->arena);
-        prover self = {session_solver(session), context, arena, bound->target, description,
-                       bound->rules.items[i], .session = session};
+        prover self = {session_solver(session), context,     arena,
+                       bound->target,           description, bound->rules.items[i],
+                       .session = session};
         out->rules++;
         out->proved += prove_rule(&self);
         gcn_arena_free(arena);

@@ -43,7 +43,7 @@ typedef struct prover {
     bool is_scalar[MOST_VARIABLES], may_be_scalar[MOST_VARIABLES];
     Z3_model modifiers;                   /* gives the `numbers` of the modifiers their values */
     uint32_t float_mode, float_mode_bits; /* the bits are those that may matter */
-    bool narrows_products; /* it may: the replacement has sources of under 32 bits */
+    bool narrows_products;                /* it may: the replacement has sources of under 32 bits */
 
     uint32_t cases;
     bool asks_for_flags;  /* a guard calls has_flag */

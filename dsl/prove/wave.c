@@ -340,10 +340,9 @@ static void translate_nodes(wave *self, const isa_semantics *semantics, lane_val
             formula arguments[GCN_COUNT_OF(node->args)] = {0};
             for (uint32_t k = 0; k < node->num_args; k++)
                 arguments[k] = values[node->args[k]][lane];
-            values[i][lane] =
-                node->op == ISA_FROM_LANE
-                    ? from_lane(self, values[node->args[0]], arguments[1])
-                    : translate_in_lane(self, node, arguments);
+            values[i][lane] = node->op == ISA_FROM_LANE
+                                  ? from_lane(self, values[node->args[0]], arguments[1])
+                                  : translate_in_lane(self, node, arguments);
         }
     }
 }

@@ -74,7 +74,7 @@ typedef struct rule_set {
     id_map bucket_of_key;
     GCN_VECTOR(gcn_id_vector) buckets; /* of positions in `rules` */
     uint64_t *root_opcodes;            /* bit set by gcn_opcode.index */
-    uint8_t *first_walk; /* per rule: the walk of a block from which on it fires */
+    uint8_t *first_walk;               /* per rule: the walk of a block from which on it fires */
 } rule_set;
 
 typedef struct rule_run {

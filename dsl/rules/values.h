@@ -2,8 +2,8 @@
  * definition. MIR is not in SSA form, so a register alone does not say which value it holds, and
  * the shared def-use lists, which are by register, do not either.
  *
- * A block is first linked as a whole, which counts every use. It is then walked, as often as needed,
- * and each instruction is either passed or replaced; the links follow the replacements. */
+ * A block is first linked as a whole, which counts every use. It is then walked, as often as
+ * needed, and each instruction is either passed or replaced; the links follow the replacements. */
 #ifndef GCN_DSL_RULES_VALUES_H
 #define GCN_DSL_RULES_VALUES_H
 
@@ -13,9 +13,9 @@ typedef struct value {
     struct node *writer;    /* NULL if it comes from another block */
     struct value *previous; /* what its piece held before */
     uint32_t piece;
-    uint32_t reads;  /* in the block */
-    uint32_t passed; /* those of them that the walk has passed */
-    bool escapes;    /* it is needed in some way that `reads` does not count */
+    uint32_t reads;    /* in the block */
+    uint32_t passed;   /* those of them that the walk has passed */
+    bool escapes;      /* it is needed in some way that `reads` does not count */
     bool is_discarded; /* by the `undef` of its writer */
 } value;
 
@@ -53,7 +53,7 @@ typedef struct block_values {
     GCN_VECTOR(value *) current;  /* per piece */
     GCN_VECTOR(value *) incoming; /* what the block finds in the pieces that have an entry there */
     value *spare, *spare_end;     /* allocated, and not yet in use */
-    node_list ahead;             /* the next one is the last */
+    node_list ahead;              /* the next one is the last */
     node_list behind;
     uint32_t after_barrier; /* the position that follows the last memory barrier passed */
 } block_values;

@@ -90,7 +90,8 @@ RULES = {
     "product_plus": (PRODUCT + "%11 = V_ADD_U32_e32 %3, %10", "%11", SHARED),
     "minus_product": (PRODUCT + "%11 = V_SUB_U32_e32 %3, %10", "%11", ("%7.sub0", "%2")),
     "two_products_plus": (
-        PRODUCT + "%11 = V_MUL_LO_U32_e64 %2, %3; %12 = V_ADD3_U32_e64 %4, %10, %11", "%12", SHARED),
+        PRODUCT + "%11 = V_MUL_LO_U32_e64 %2, %3; %12 = V_ADD3_U32_e64 %4, %10, %11", "%12",
+        SHARED),
     "product_with_inline": ("%10 = V_MUL_LO_U32_e64 %1, 43", "%10", ("43", "-11")),
     "product_with_constant": (
         "%40 = S_MOV_B32 16777215; %10 = V_MUL_LO_U32_e64 %1, %40", "%10", ("215", "216")),
@@ -143,7 +144,8 @@ ONLY_ON = {
     **dict.fromkeys(["multiply_by_two_bits", "product_of_halves", "product_with_inline",
                      "product_with_constant", "signed_offset"], ("gfx900", "gfx942")),
     **dict.fromkeys(["multiply_add_by_two_bits", "product_add_of_halves", "product_plus",
-                     "minus_product", "two_products_plus", "unsigned_offset"], ("gfx906", "gfx90a")),
+                     "minus_product", "two_products_plus", "unsigned_offset"],
+                    ("gfx906", "gfx90a")),
     **dict.fromkeys(["byte_address", "byte_pointer"], ("gfx942", "gfx906")),
 }
 # For those whose opcodes some processors lack.

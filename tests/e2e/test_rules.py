@@ -85,7 +85,8 @@ class Engine(Case):
         narrow = """match { %s = V_LSHRREV_B64_e64 8, %x; }
                     replace { %s.sub0 = V_ALIGNBIT_B32_e64 %x.sub1, %x.sub0, 8; }"""
         low, high = "undef %3.sub0:vreg_64 = COPY %0", "%3.sub1:vreg_64 = COPY %0"
-        shift = ["%4:vreg_64 = V_LSHRREV_B64_e64 8, %3, implicit $exec", "%9:vgpr_32 = COPY %4.sub0"]
+        shift = ["%4:vreg_64 = V_LSHRREV_B64_e64 8, %3, implicit $exec",
+                 "%9:vgpr_32 = COPY %4.sub0"]
         for code, hits in ([low], 0), ([low + "\n  bb.1:"], 0), ([low, high + "\n  bb.1:"], 1):
             self.assertIn(f"rule hits: r {hits}", self.apply(narrow, code + shift).stderr)
         head = ("name: f\ntracksRegLiveness: true\nmachineFunctionInfo:\n  isEntryFunction: true\n"

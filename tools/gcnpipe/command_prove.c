@@ -15,7 +15,8 @@ static gcn_status open_pipeline(pipeline **out, cli *self, const request *asked)
                          &(pipeline_settings){.defines = asked->defines.items});
 }
 
-static gcn_status prove_on(cli *self, const request *asked, proof_session *session, const char *cpu) {
+static gcn_status prove_on(cli *self, const request *asked, proof_session *session,
+                           const char *cpu) {
     const gcn_target *target = NULL;
     pipeline *opened = NULL;
     proof_tally tally = {0};
