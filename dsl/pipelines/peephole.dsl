@@ -354,6 +354,31 @@ rules divisions {
     where   one_use(%less) && one_use(%rest);
     replace { %half = V_LSHRREV_B32_e32 1, %x;  %fits = V_CMP_LE_U32_e64 %d, %half; }
   }
+  # The same two for a uniform dividend.
+  rule scalar_subtract_if_fits {
+    match { %less = S_SUB_I32 %x, %d;  S_CMP_GE_U32 %x, %d;  %rest = S_CSELECT_B32 %less, %x; }
+    replace { %rest = S_MIN_U32 %x, %less; }
+  }
+  rule scalar_fits_twice {
+    match {
+      %next = S_ADD_I32 %quotient, 1;
+      %less = S_SUB_I32 %x, %d;
+      S_CMP_GE_U32 %x, %d;
+      %once = S_CSELECT_B32 %next, %quotient;
+      %rest = S_CSELECT_B32 %less, %x;
+      %after = S_ADD_I32 %once, 1;
+      S_CMP_GE_U32 %rest, %d;
+      %twice = S_CSELECT_B32 %after, %once;
+    }
+    where one_use(%rest);
+    replace {
+      S_CMP_GE_U32 %x, %d;
+      %sum:sreg_32 = S_ADDC_U32 %quotient, 0;
+      %half:sreg_32 = S_LSHR_B32 %x, 1;
+      S_CMP_GE_U32 %half, %d;
+      %twice = S_ADDC_U32 %sum, 0;
+    }
+  }
 }
 
 # base[index] with a 32-bit index is one multiply-add, in place of an extension, a shift and two

@@ -77,9 +77,10 @@ static formula uninterpreted(solver *z3, const isa_node *node, const formula *ar
 
 /* The same for an operation whose first two arguments commute: the smaller goes first. */
 static formula uninterpreted_commutative(solver *z3, const isa_node *node, const formula *given) {
-    formula in_order = Z3(z3, mk_bvult, given[0], given[1]);
-    formula first = Z3(z3, mk_ite, in_order, given[0], given[1]);
-    formula second = Z3(z3, mk_ite, in_order, given[1], given[0]);
+    formula a = Z3(z3, simplify, given[0]), b = Z3(z3, simplify, given[1]);
+    put_in_order(z3, &a, &b);
+    formula in_order = Z3(z3, mk_bvult, a, b);
+    formula first = Z3(z3, mk_ite, in_order, a, b), second = Z3(z3, mk_ite, in_order, b, a);
     return uninterpreted(z3, node, (formula[]){first, second, given[2], given[3]});
 }
 

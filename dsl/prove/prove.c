@@ -284,7 +284,8 @@ gcn_status prove_rules(proof_tally *out, proof_session *session, const pipeline 
                        bound->target,           description, bound->rules.items[i],
                        .session = session};
         out->rules++;
-        out->proved += prove_rule(&self);
+        session->has_failed = !prove_rule(&self);
+        out->proved += !session->has_failed;
         gcn_arena_free(arena);
     }
     return GCN_OK;

@@ -25,6 +25,7 @@ struct proof_session {
     solver z3;
     uint32_t steps;  /* for one rule */
     uint32_t rules;  /* that `z3` has seen */
+    bool has_failed; /* at the last of them */
     id_map answered; /* its questions without a counterexample, by their id */
 };
 
@@ -84,11 +85,8 @@ formula translate_node(solver *z3, const isa_node *node, const formula *argument
 
 /* products.c */
 
-typedef GCN_VECTOR(formula) formula_list;
-
-/* a * b, as a sum of the products of their bytes, each of which is an unknown. Equal bytes share
- * theirs by way of `bytes`, which numbers them. */
-formula split_product(solver *z3, formula_list *bytes, formula a, formula b);
+/* a * b, as a sum of the products of their bytes, each of which is an unknown. */
+formula split_product(solver *z3, formula a, formula b);
 
 /* wave.c */
 
@@ -127,7 +125,6 @@ typedef struct wave {
     uint32_t
         uniform[MOST_VARIABLES]; /* computed pieces, as bits, on which the active lanes agree */
     uint32_t unknown_reads;      /* of other lanes, each of which has an unknown */
-    formula_list factor_bytes;
     bool in_replacement;
     bool lacks_other_lanes; /* a single lane has computed a mask, or stood in for another */
     bool reads_other_lanes; /* a single lane has met an instruction that it cannot run at all */

@@ -1,7 +1,8 @@
 /* One solver for many rules, and the answers that it has given. */
 #include "prove/prover.h"
 
-/* A solver keeps every formula, and counts its steps in 32 bits. So it is replaced now and then. */
+/* A solver keeps every formula, which slows it down, and counts its steps in 32 bits. So it is
+ * replaced now and then, and after the search for a counterexample, which leaves many. */
 enum { RULES_PER_SOLVER = 1024 };
 
 const char *prover_version(gcn_context *context, gcn_severity severity) {
@@ -25,7 +26,7 @@ void proof_session_close(proof_session *session) {
 
 solver *session_solver(proof_session *self) {
     solver *z3 = &self->z3;
-    if (self->rules++ == RULES_PER_SOLVER || z3->steps > INT32_MAX) {
+    if (self->rules++ == RULES_PER_SOLVER || self->has_failed || z3->steps > INT32_MAX) {
         solver_close(z3);
         *self = (proof_session){solver_open(z3->library, z3->arena, self->steps),
                                 .steps = self->steps, .rules = 1};

@@ -144,6 +144,14 @@ formula count_zeros(solver *z3, formula bits, bool leading) {
     return resize(z3, count, width);
 }
 
+void put_in_order(solver *z3, formula *a, formula *b) {
+    formula first = *a;
+    if (Z3(z3, get_ast_id, first) > Z3(z3, get_ast_id, *b)) {
+        *a = *b;
+        *b = first;
+    }
+}
+
 /* Truth values */
 
 formula bit_of_truth(solver *z3, formula truth) {

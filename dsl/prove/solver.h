@@ -67,6 +67,8 @@ formula sign_extend_from(solver *z3, formula bits, uint32_t kept);
 formula count_ones(solver *z3, formula bits);
 /* From the top or from the bottom; the width for 0. */
 formula count_zeros(solver *z3, formula bits, bool leading);
+/* For the arguments of a commutative operation, so that both orders give one formula. */
+void put_in_order(solver *z3, formula *a, formula *b);
 
 formula bit_of_truth(solver *z3, formula truth);
 formula is_set(solver *z3, formula bit);

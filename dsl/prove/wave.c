@@ -329,7 +329,7 @@ static formula from_lane(wave *self, lane_values sources, formula lane) {
 static formula translate_in_lane(wave *self, const isa_node *node, const formula *arguments) {
     solver *z3 = solver_of(self);
     return node->op == ISA_MUL && self->shown.splits_products
-               ? split_product(z3, &self->factor_bytes, arguments[0], arguments[1])
+               ? split_product(z3, arguments[0], arguments[1])
                : translate_node(z3, node, arguments, self->shown.exact_floats);
 }
 

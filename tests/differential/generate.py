@@ -280,9 +280,10 @@ class Kernel(Function):
         a, b, c, by = self.word(), self.word(), self.word(), self.uniform()
         kind = self.rng.choice(["int", "uint"])
         x, y = f"({kind}){a}", f"({kind}){b}"
+        dividend = self.rng.choice([x, f"({kind}){self.uniform()}"])
         real, bits, fma = self.rng.choice(REALS)
         self.add(f"{self.word()} += " + self.rng.choice([
-            f"{x} {self.rng.choice('/%')} ({kind})(({by} >> {self.rng.randrange(1, 32)}) + 1u)",
+            f"{dividend} {self.rng.choice('/%')} ({kind})(({by} >> {self.rng.randint(1, 31)}) + 1)",
             f"{a} * {self.rng.choice([b, by, '43u', '1000003u'])}", f"{c} - {a} * {by}",
             f"(uint)(((ulong){a} << 32 | {b}) * ((ulong){c} << 32 | {by}) >> 32)",
             f"{self.condition()} ? MIN({x}, {y}) : ({x} < {y} ? {y} : {x})",

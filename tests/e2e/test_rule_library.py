@@ -33,6 +33,8 @@ MIN_AND_MAX = ("%10 = V_MIN_I32_e32 %1, %2; %11 = V_MAX_I32_e32 %2, %1;"
                "%12 = V_CNDMASK_B32_e64 0, %11, 0, %10, %8")
 ACCUMULATE = "%10 = V_FMAC_F32_e32 %1, %2, %10, implicit $mode"
 ACCUMULATE_DOUBLE = "%20 = V_FMAC_F64_e32 %6, %6, %20, implicit $mode"
+SCALAR_FITS = ("%40 = S_SUB_I32 %7.sub0, %7.sub1, implicit-def $scc;"
+               "S_CMP_GE_U32 %7.sub0, %7.sub1, implicit-def $scc;")
 PRODUCT = "%10 = V_MUL_LO_U32_e64 %1, %7.sub0;"
 SIGN = "%11 = V_ASHRREV_I32_e32 31, %1;"
 SIGNED = "undef %20.sub0 = COPY %1; %20.sub1 = V_ASHRREV_I32_e32 31, %20.sub0;"
@@ -98,6 +100,15 @@ RULES = {
     "fits_twice": (
         "%10 = V_SUBREV_U32_e32 %2, %1; %11 = V_MIN_U32_e32 %10, %1;"
         "%30 = V_CMP_LE_U32_e64 %2, %11", "%30", SHARED),
+    "scalar_subtract_if_fits": (
+        SCALAR_FITS + "%41 = S_CSELECT_B32 %40, %7.sub0, implicit $scc", "%41",
+        ("GE_U32", "GE_I32")),
+    "scalar_fits_twice": (
+        "%42 = S_ADD_I32 %8.sub0, 1, implicit-def $scc;" + SCALAR_FITS
+        + "%43 = S_CSELECT_B32 %42, %8.sub0, implicit $scc;"
+        "%44 = S_CSELECT_B32 %40, %7.sub0, implicit $scc;"
+        "%45 = S_ADD_I32 %43, 1, implicit-def $scc; S_CMP_GE_U32 %44, %7.sub1, implicit-def $scc;"
+        "%46 = S_CSELECT_B32 %45, %43, implicit $scc", "%46", ("%44, %7.sub1", "%44, %7.sub0")),
     "signed_offset": (SIGNED + SHIFTED[:-1], "%21", ("e64 4,", "e64 32,")),
     "unsigned_offset": (UNSIGNED + SHIFTED[:-1], "%21", ("e32 0", "e32 1")),
     "negate_if_true": (NEGATED + "%11 = V_CNDMASK_B32_e64 0, %2, 0, %10, %8", "%11", SHARED),
@@ -160,9 +171,9 @@ def processor(rule, any_other):
 def function(code, result):
     lines = []
     for statement in code.split(";"):
-        defined, operation = statement.strip().split(" = ")
+        defined, equals, operation = statement.strip().rpartition(" = ")
         defined = re.sub(r"%(\d)\d(\.sub\d)?", lambda m: f"{m[0]}:{CLASSES[m[1]]}", defined)
-        lines.append(f"{defined} = {operation}" + ", implicit $exec" * operation.startswith("V_"))
+        lines.append(defined + equals + operation + ", implicit $exec" * operation.startswith("V_"))
     return HEAD + "".join(f"    {line}\n" for line in [*lines, f"S_ENDPGM 0, implicit {result}"])
 
 
