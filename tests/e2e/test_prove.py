@@ -7,7 +7,7 @@ import unittest
 from harness import BUILD, GCNPIPE, ROOT, Case
 
 HAS_Z3 = not re.search(r"Z3_\w+-NOTFOUND", (BUILD / "CMakeCache.txt").read_text())
-MUTANTS_PER_RULE = 5
+MUTANTS_AT_ONCE = 4
 
 # Name: (pattern, guard, replacement).
 WRONG = {
@@ -149,9 +149,10 @@ def mutants(pattern, guard, replacement):
         yield kind, pattern, " && ".join(p for p in parts if p != dropped), replacement
 
 
-def some_of(items, seed):
-    numbered = list(enumerate(items))
-    return random.Random(seed).sample(numbered, min(len(numbered), MUTANTS_PER_RULE))
+def shuffled_mutants(name, *parts):
+    made = [(f"{name}__{kind}__{number}", changed)
+            for number, (kind, *changed) in enumerate(mutants(*parts))]
+    return random.Random(name).sample(made, len(made))
 
 
 @unittest.skipUnless(HAS_Z3, "built without Z3")
@@ -170,9 +171,7 @@ class Prove(Case):
             self.assertEqual(re.findall(r"(\S+): [1-9]", result.stdout), targets)
             self.assertEqual(result.stderr, "")
 
-    def test_mutants_of_the_shipped_rules_are_refuted_or_equivalent(self):
-        made = {f"{name}__{kind}__{number}": parts for name, *original in shipped_rules()
-                for number, (kind, *parts) in some_of(mutants(*original), name)}
+    def refuted_among(self, made):
         while True:  # some do not load, as when a register takes a modifier's place
             result = self.prove((rule(name, *parts) for name, parts in made.items()),
                                 "--steps", 4000000, cpu="gfx90a")
@@ -186,11 +185,20 @@ class Prove(Case):
         undecided = re.findall("cannot be proved on gfx90a: (?!.* may get a modifier).*",
                                result.stderr)
         self.assertLess(len(undecided), 3, undecided)
-        refuted = set(re.findall(r"rule '(\w+)' is wrong", result.stderr))
-        library = (ROOT / "dsl" / "pipelines" / "peephole.dsl").read_text()
-        self.assertEqual({name.split("__")[0] for name in refuted},
-                         set(re.findall(r"\brule (\w+) \{", library)))
+        refuted = re.findall(r"rule '(\w+)' is wrong", result.stderr)
         self.assertFalse([name for name in refuted if "__one_use__" in name])
+        return {name.split("__")[0] for name in refuted}
+
+    def test_mutants_of_the_shipped_rules_are_refuted_or_equivalent(self):
+        """A few of each rule, and more until one is refuted."""
+        left = {name: shuffled_mutants(name, *parts) for name, *parts in shipped_rules()}
+        library = (ROOT / "dsl" / "pipelines" / "peephole.dsl").read_text()
+        self.assertEqual(set(left), set(re.findall(r"\brule (\w+) \{", library)))
+        while left:
+            self.assertTrue(all(left.values()), left)
+            refuted = self.refuted_among(
+                dict(mutant for made in left.values() for mutant in made[:MUTANTS_AT_ONCE]))
+            left = {name: left[name][MUTANTS_AT_ONCE:] for name in left if name not in refuted}
 
     def test_each_kind_of_fault_is_refuted(self):
         result = self.prove((rule(name, *parts) for name, parts in WRONG.items()), status=1)
