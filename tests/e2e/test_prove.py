@@ -141,8 +141,9 @@ def mutants(pattern, guard, replacement):
         yield from ((kind, changed, guard, replacement) for changed in change(pattern))
         yield from ((kind, pattern, guard, changed) for changed in change(replacement))
     yield from (("bound", pattern, changed, replacement) for changed in shifted_constants(guard))
-    if "_HI_U32" in replacement:
-        yield "sign", pattern, guard, replacement.replace("_HI_U32", "_HI_I32")
+    for opcode, other in ("_HI_U32", "_HI_I32"), ("V_ADD_U32", "V_SUB_U32"), ("S_MOV", "S_NOT"):
+        if opcode in replacement:
+            yield "opcode", pattern, guard, replacement.replace(opcode, other)
     parts = guard.split(" && ")
     for dropped in filter(None, parts):
         kind = "one_use" if dropped.startswith("one_use") else "guard"
