@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gcnpipe VERSION 0.1.0 LANGUAGES C
+project(gcnpipe VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "A programmable, checked compiler back end for AMD GPUs")
 
 option(GCNPIPE_TESTS "Build the tests, if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})

@@ -67,6 +67,11 @@ const kernel_settings *pipeline_settings_of(pipeline *self, const char *symbol);
 /* Gives a kernel the attributes by which the analyses know its launch and its cap on waves. */
 void pipeline_apply_settings(pipeline *self, gcn_function *fn);
 
+/* A glob of a `for` or an `expect`; NULL past the last. */
+const char *pipeline_glob(const pipeline *self, uint32_t index);
+/* One warning for all those that match none of the symbols, which end in NULL. */
+void pipeline_warn_of_unmatched_globs(pipeline *self, const char *const *symbols);
+
 typedef struct stage_options {
     uint32_t jobs;
     uint32_t run_flags;   /* GCN_RUN_* */
@@ -111,5 +116,6 @@ const char *demangle(gcn_arena *arena, const char *symbol);
 const char *function_title(gcn_arena *arena, const char *symbol, const char *place);
 /* Whether a glob matches the symbol or its demangled name, with or without the return type. */
 bool name_matches(const char *pattern, const char *symbol);
+bool glob_matches_any(const char *glob, const char *const *symbols); /* which end in NULL */
 
 #endif

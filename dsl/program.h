@@ -82,6 +82,7 @@ struct pipeline {
     statement_list expectations;
     rule_list rules;
     GCN_VECTOR(for_block) for_blocks;
+    word_list globs; /* of every `for` and `expect` */
 
     /* From binding and running */
     GCN_VECTOR(pipeline *) variants;
@@ -143,9 +144,12 @@ const pipeline *variant_of(pipeline *self, const char *symbol);
 /* sema/contracts.c: checks that each pass finds the function as it needs it, along every path */
 void check_contracts(pipeline *self, stage_kind kind);
 
+/* run/globs.c */
+void remember_globs(pipeline *self, const statement *node);
+bool matches_any(const word_list *patterns, const char *symbol);
+
 /* run/expect.c */
 typedef GCN_VECTOR(gcn_diagnostic) diagnostic_list;
-bool matches_any(const word_list *patterns, const char *symbol);
 /* The error for an evaluation that has failed. */
 gcn_diagnostic evaluation_error(const evaluation *failed, gcn_arena *arena);
 /* Adds an error to `unmet` for each part of an `expect` that does not hold. */

@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-bool matches_any(const word_list *patterns, const char *symbol) {
-    for (uint32_t i = 0; i < patterns->count; i++)
-        if (name_matches(patterns->items[i].text, symbol))
-            return true;
-    return patterns->count == 0;
-}
-
 void report_all(gcn_context *context, const diagnostic_list *list) {
     for (uint32_t i = 0; i < list->count; i++)
         gcn_report(context, list->items[i].severity, list->items[i].location, "%s",

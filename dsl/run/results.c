@@ -77,6 +77,14 @@ static json_t *setting_of(uint32_t value) {
     return value == GCN_NONE ? NULL : json_integer(value);
 }
 
+static const char *take_as_line(gcn_arena *arena, const char *prefix, json_t *note) {
+    char *text = json_dumps(note, JSON_COMPACT);
+    const char *line = gcn_arena_format(arena, "%s%s", prefix, text ? text : "{}");
+    free(text);
+    json_decref(note);
+    return line;
+}
+
 const char *results_note(gcn_arena *arena, const char *name, const char *reason,
                          const kernel_settings *settings, const call_node *llcs) {
     const gcn_usage *usage = llcs ? &llcs->usage : NULL;
@@ -88,11 +96,15 @@ const char *results_note(gcn_arena *arena, const char *name, const char *reason,
                              usage ? json_pack("{si si}", "waves", usage->occupancy.waves.max,
                                                "spills", usage->vgpr_spills)
                                    : NULL);
-    char *text = json_object_size(note) > 1 ? json_dumps(note, JSON_COMPACT) : NULL;
-    const char *line = text ? gcn_arena_format(arena, RESULTS_NOTE_PREFIX "%s", text) : NULL;
-    free(text);
-    json_decref(note);
-    return line;
+    const bool says_anything = json_object_size(note) > 1;
+    const char *line = take_as_line(arena, RESULTS_NOTE_PREFIX, note);
+    return says_anything ? line : NULL;
+}
+
+const char *results_glob_note(gcn_arena *arena, const char *glob, const char *const *symbols) {
+    return take_as_line(arena, RESULTS_GLOB_PREFIX,
+                        json_pack("{so sb}", "glob", results_text(arena, glob), "matches",
+                                  glob_matches_any(glob, symbols)));
 }
 
 static void add_numbers(json_t *sum, json_t *more) {

@@ -21,6 +21,10 @@ call_node *results_read_code(gcn_arena *arena, const json_t *code);
 #define RESULTS_NOTE_PREFIX "gcnpipe kernel "
 const char *results_note(gcn_arena *arena, const char *name, const char *reason,
                          const kernel_settings *settings, const call_node *llcs);
+/* A line for a glob of the pipeline, since only a whole build shows that it is mistyped: this
+ * prefix, then {glob, matches}. `symbols` are the module's functions, and end in NULL. */
+#define RESULTS_GLOB_PREFIX "gcnpipe glob "
+const char *results_glob_note(gcn_arena *arena, const char *glob, const char *const *symbols);
 
 /* {"passes": [{name, seconds, runs}], "analyses": [{name, computed, reused}],
  *  "rules": [{name, hits, called_alone, shipped}], "unproved": [{name}]} */

@@ -63,6 +63,8 @@ static size resolve_statement(pipeline *self, statement *node, const definition 
         resolve_best(self, node);
     else if (node->kind == STATEMENT_REPEAT)
         node->rounds = resolve_rounds(self, node->expr);
+    if (node->kind == STATEMENT_FOR || node->kind == STATEMENT_EXPECT)
+        remember_globs(self, node);
 
     size body = resolve_list(self, &node->body, inside);
     size otherwise = resolve_list(self, &node->otherwise, inside);
@@ -114,6 +116,8 @@ void resolve_statements(pipeline *self) {
     }
     for (stage_kind kind = 0; kind < STAGE_COUNT; kind++)
         resolve_stage(self, kind);
-    for (uint32_t i = 0; i < self->expectations.count; i++)
+    for (uint32_t i = 0; i < self->expectations.count; i++) {
         resolve_condition(self, self->expectations.items[i], true);
+        remember_globs(self, self->expectations.items[i]);
+    }
 }

@@ -163,6 +163,7 @@ static void read_call(pipeline *self, for_block *block, const statement *node) {
 static void read_block(pipeline *self, for_block *block) {
     const statement_list *body = &block->statement->body;
     block->settings = no_kernel_settings;
+    remember_globs(self, block->statement);
     for (uint32_t i = 0; i < body->count; i++)
         if (body->items[i]->kind == STATEMENT_USE)
             block->use = body->items[i];

@@ -22,14 +22,15 @@ __attribute__((global, amdgpu_flat_work_group_size(1, 256))) void flip(volatile 
     void flip<a_policy_with_a_very_long_name_indeed, N, true>(volatile float *);
 """
 COMPILE = "clang++-22 -x hip -nogpuinc -nogpulib --offload-arch=gfx906 -O3 -fPIC -c".split()
+OLDER_COMPILE = ["clang++-19", *COMPILE[1:]]
 
 
 class Builds(Case):
-    def build(self, folder, settings=""):
+    def build(self, folder, settings="", compile=COMPILE):
         self.write("a.hip", SOURCE + "FLIP(2) FLIP(36)")
         self.write("p.dsl", f'include "default"; {settings}')
         self.write(f"{folder}/deep/notes.txt", "\x7fELF but no more")
-        self.gcnpipe("launch", "p.dsl", "--", *COMPILE, "a.hip", "-o", f"{folder}/deep/a.o")
+        self.gcnpipe("launch", "p.dsl", "--", *compile, "a.hip", "-o", f"{folder}/deep/a.o")
         self.call("clang++-22", "-shared", f"{folder}/deep/a.o", "-o", f"{folder}/a.so")
 
     def test_totals_order_reasons_and_launch_come_from_the_objects(self):
@@ -56,6 +57,30 @@ class Builds(Case):
         self.build("capped", 'for "*, 2, *" { limit(waves: 3); }')
         self.assertRegex(self.gcnpipe("report", "old", "capped").stdout, r"10 -> 3 .* attribute")
         self.assertIn("No kernel differs", self.gcnpipe("report", "old", "old").stdout)
+
+    def test_a_glob_that_matches_in_no_file_is_named_by_the_report_alone(self):
+        self.write("c.hip", SOURCE + "FLIP(20)")
+        self.write("d.hip", SOURCE + "FLIP(21)")
+        for compile in COMPILE, OLDER_COMPILE:
+            self.build("b", compile=compile, settings="""
+                for "*, 36, *", "*, 20, *", "flop" { let effort = 2; }
+                for "*, 21, *" { leave_to_llvm; }
+                stage pre_ra { for "*, 2, *", "fl\\"ip" { schedule; } }
+                expect "flap": spills == 0;""")
+            for name in "cd":
+                said = self.gcnpipe("launch", "p.dsl", "--", *compile, f"{name}.hip", "-o",
+                                    f"b/{name}.o")
+                self.assertEqual(said.stderr, "")
+            named = re.findall(r"warning: .* '(.*)'\n", self.gcnpipe("report", "b").stderr)
+            self.assertCountEqual(named, ["flop", 'fl"ip', "flap"])
+
+    def test_code_that_went_through_mir_files_has_its_notes_too(self):
+        self.build("b", 'let waves = 8; for "*, 2, *" { launch(lds: 32768); }', OLDER_COMPILE)
+        text = self.gcnpipe("report", "b").stdout
+        self.assertRegex(text, r"flip<\.\.\., 36, .* llc: 6 waves")
+        self.assertRegex(text, r"flip<\.\.\., 2, \.\.\.> +2 .* 32768 ")
+        self.build("b", 'let waves = 8; for "*" { no_new_spills; }', OLDER_COMPILE)
+        self.assertRegex(self.gcnpipe("report", "b").stdout, r"36, .*llc's code kept: .*spill")
 
     def test_a_folder_without_kernels_is_an_error(self):
         self.write("empty/file", "")

@@ -50,6 +50,16 @@ class Settings(Case):
             self.compile('for "a" { let waves = 8; }', source=source)
             self.assertEqual(self.figures("occupancy"), {"a": 8, "b": 6, "tiny": 10})
 
+    def test_globs_that_match_nothing_get_one_warning(self):
+        text = 'for "a", "tinny" { let effort = 2; } stage pre_ra { for "c", "b" { schedule; } }'
+        for source in self.both_paths():
+            said = self.compile(text, source=source).stderr
+            self.assertEqual(said.count("warning"), 1)
+            self.assertRegex(said, r"p\.dsl:2:\d+: warning: no function matches '.*' or 1 more")
+        self.assertIn("did you mean 'tiny'?", self.compile('for "tinny" { keep_ours; }').stderr)
+        self.assertEqual(self.compile(text, "-q").stderr, "")
+        self.assertNotIn("warning", self.compile('for "t*" { keep_ours; }').stderr)
+
     def test_the_later_block_wins_and_all_beat_the_command_line(self):
         self.compile('for "a", "b" { let waves = 7; } for "b" { let waves = 8; }', "-Dwaves=9")
         self.assertEqual(self.figures("occupancy"), {"a": 7, "b": 8, "tiny": 10})

@@ -31,8 +31,24 @@ std::optional<Cut> Backend::fork_cut() const {
     return session_->target ? first_cut(*session_) : std::optional<Cut>();
 }
 
+void Backend::add_note(LLVMContext &context, const char *line) {
+    notes_.push_back(MDNode::get(context, MDString::get(context, line)));
+}
+
+void Backend::note_globs(Module &module) {
+    std::vector<const char *> symbols;
+    for (const Function &function : module)
+        if (!function.isDeclaration() && function.hasName())
+            symbols.push_back(function.getValueName()->getKeyData());
+    symbols.push_back(nullptr);
+    for (uint32_t i = 0; const char *note = session_note_on_glob(session_.get(), i, symbols.data());
+         i++)
+        add_note(module.getContext(), note);
+}
+
 void Backend::begin(Module &module, bool is_hooked) {
     is_hooked_ = is_hooked;
+    note_globs(module);
     if (is_hooked)
         return;
     if (session_->target)
@@ -222,8 +238,7 @@ void Backend::choose(Function &function, MachineModuleInfo &host) {
     /* Where nobody reads the results, the mark is the only sign that the pipeline has run. */
     is_marked_ |= !record->reason || (record->ours && options_.session.is_part_of_build);
     if (const char *note = session_note_on(session_.get(), record))
-        notes_.push_back(
-            MDNode::get(function.getContext(), MDString::get(function.getContext(), note)));
+        add_note(function.getContext(), note);
 
     MachineFunction &chosen = *host.getMachineFunction(function);
     if (figures && runs_any_stage(*session_))

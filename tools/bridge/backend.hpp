@@ -36,6 +36,8 @@ class Backend {
     void declare_reachable_registers(llvm::MachineFunction &mf, const call_node &kernel);
     void keep_final_code(llvm::MachineFunction &mf, call_node *figures);
     void keep_for_expectations(llvm::MachineFunction &mf, OwnedModule &module);
+    void add_note(llvm::LLVMContext &context, const char *line);
+    void note_globs(llvm::Module &module);
     void show_mark(llvm::Module &module, bool is_shown) const;
     void conclude(llvm::Module &module);
 
@@ -46,7 +48,7 @@ class Backend {
     Contest contest_;
     bool is_hooked_ = false, is_marked_ = false;
 
-    std::vector<llvm::MDNode *> notes_; /* on kernels, which go with the mark */
+    std::vector<llvm::MDNode *> notes_; /* on kernels and globs, which go with the mark */
 
     /* Only for `expect`. */
     OwnedModule emitted_ = {nullptr, gcn_module_free}, llvms_ = {nullptr, gcn_module_free};

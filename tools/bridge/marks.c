@@ -14,3 +14,8 @@ const char *session_note_on(session *self, const function_record *record) {
     return results_note(self->arena, record->name, record->reason, record->settings,
                         has_rival ? record->llvms : NULL);
 }
+
+const char *session_note_on_glob(session *self, uint32_t index, const char *const *symbols) {
+    const char *glob = self->target ? pipeline_glob(self->pipeline, index) : NULL;
+    return glob ? results_glob_note(self->arena, glob, symbols) : NULL;
+}

@@ -84,8 +84,10 @@ call_node *session_choose(session *self, function_record *record);
  * functions that need it; either is NULL if there is none. */
 void session_check_expectations(session *self, gcn_module *emitted, gcn_module *llvms);
 
-/* marks.c: a line for the output's .comment section, or NULL */
+/* marks.c: each gives a line for the output's .comment section, or NULL */
 const char *session_note_on(session *self, const function_record *record);
+/* `symbols` are the module's functions, and end in NULL. */
+const char *session_note_on_glob(session *self, uint32_t index, const char *const *symbols);
 
 /* results.c */
 void session_write_results(session *self);

@@ -10,4 +10,8 @@ const char *mark_find(gcn_arena *arena, blob code);
 /* The lines of an object's .comment section that start with `prefix`, without it. */
 word_list mark_notes(gcn_arena *arena, blob code, const char *prefix);
 
+/* Puts the mark and the `notes` into the object or the assembly that is in the file `path`. */
+gcn_status mark_add(gcn_context *context, gcn_arena *arena, const char *path, bool is_assembly,
+                    const word_list *notes);
+
 #endif

@@ -40,10 +40,10 @@ static gcn_status add_flags(bridge_run *self, const char *bridge) {
     ADD_WORDS(arena, flags, "-gcnpipe-watched",
               gcn_arena_format(arena, "-gcnpipe-stages=%u", stages),
               gcn_arena_format(arena, "-gcnpipe-target=%s", job->target_source),
-              options->ignores_expectations    ? "-gcnpipe-expect=none"
-              : options->expectations_may_miss ? NULL
-                                               : "-gcnpipe-expect=all",
-              options->expectations_may_miss ? "-gcnpipe-in-build" : NULL,
+              options->ignores_expectations ? "-gcnpipe-expect=none"
+              : options->is_part_of_build   ? NULL
+                                            : "-gcnpipe-expect=all",
+              options->is_part_of_build ? "-gcnpipe-in-build" : NULL,
               cli_wants_colour(stderr) ? "-gcnpipe-colour" : NULL,
               self->trace ? gcn_arena_format(arena, "-gcnpipe-trace=%s", self->trace) : NULL);
     return add_pipeline_copy(job, flags);

@@ -39,10 +39,10 @@ typedef struct compile_options {
     const char *temps_dir, *stats, *depfile;
     uint32_t jobs, timeout;
     bool check, fallback, simplify, verbose, quiet, time_passes;
-    bool expectations_may_miss; /* one that matches no function passes */
-    bool ignores_expectations;  /* those at the top level */
-    bool wants_result;          /* see compilation.result */
-    bool for_link;              /* of `flags` */
+    bool is_part_of_build;     /* so a glob need not match in this file */
+    bool ignores_expectations; /* those at the top level */
+    bool wants_result;         /* see compilation.result */
+    bool for_link;             /* of `flags` */
     compile_observer observer;
     struct {
         word_list kernels;

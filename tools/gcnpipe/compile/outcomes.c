@@ -23,6 +23,13 @@ outcome *outcome_of(compilation *self, const gcn_function *fn) {
     return outcome_named(self, gcn_function_name(fn));
 }
 
+const char *const *outcome_names(const compilation *self) {
+    const char **names = GCN_NEW(self->arena, const char *, self->outcomes.count + 1);
+    for (uint32_t i = 0; i < self->outcomes.count; i++)
+        names[i] = self->outcomes.items[i]->name;
+    return names;
+}
+
 void warn_of_idle_options(compilation *self) {
     const compile_options *options = self->options;
     for (uint32_t i = 0; i < options->print_after.count; i++) {
@@ -31,12 +38,14 @@ void warn_of_idle_options(compilation *self) {
             gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
                        "--print-after: the pipeline has no pass '%s'", pass);
     }
-    for (uint32_t i = 0; i < options->left_to_llvm.count && !options->expectations_may_miss; i++) {
-        bool matches = false;
-        for (uint32_t j = 0; j < self->outcomes.count && !matches; j++)
-            matches = name_matches(options->left_to_llvm.items[i], self->outcomes.items[j]->name);
-        if (!matches && runs_any_stage(self))
+    /* One file of a build has only some of the functions. */
+    if (options->is_part_of_build || !runs_any_stage(self))
+        return;
+    const char *const *names = outcome_names(self);
+    for (uint32_t i = 0; i < options->left_to_llvm.count; i++)
+        if (!glob_matches_any(options->left_to_llvm.items[i], names))
             gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
                        "--leave-to-llvm: no function matches '%s'", options->left_to_llvm.items[i]);
-    }
+    if (!options->quiet)
+        pipeline_warn_of_unmatched_globs(self->pipeline, names);
 }

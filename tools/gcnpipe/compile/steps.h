@@ -27,7 +27,8 @@ gcn_status save_temporary(compilation *self, const char *name, blob content);
 
 outcome *outcome_named(compilation *self, const char *name);
 outcome *outcome_of(compilation *self, const gcn_function *fn);
-/* Of --print-after and --leave-to-llvm, once the functions are known. */
+const char *const *outcome_names(const compilation *self); /* ends in NULL */
+/* Of --print-after, --leave-to-llvm and the pipeline's globs, once the functions are known. */
 void warn_of_idle_options(compilation *self);
 
 /* product.c */

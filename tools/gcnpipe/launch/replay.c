@@ -58,7 +58,7 @@ static compile_options options_for(const launcher *self, const word_list *job,
     if (options.temps_dir)
         options.temps_dir =
             gcn_arena_format(arena, "%s/%s", options.temps_dir, target_id_format(arena, &id));
-    options.expectations_may_miss = true;
+    options.is_part_of_build = true;
     return options;
 }
 

@@ -1,4 +1,5 @@
 /* Filling a report from all the device code under a folder. */
+#include "pipeline.h"
 #include "report/report.h"
 #include "support/map.h"
 #include "support/text.h"
@@ -7,6 +8,8 @@
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
+
+enum { MAX_LISTED_GLOBS = 10 };
 
 /* An ELF file, an archive, or an offload bundle, plain or compressed. */
 static bool may_hold_code(const char *path) {
@@ -67,6 +70,26 @@ static void drop_copies(report *self) {
     self->functions.count = kept;
 }
 
+/* An object that is all left to LLVM has no notes, so its kernels are tried here. */
+static void warn_of_unmatched_globs(const report *self) {
+    const char **kernels = GCN_NEW(self->arena, const char *, self->functions.count + 1);
+    for (uint32_t i = 0; i < self->functions.count; i++)
+        kernels[i] = self->functions.items[i]->name;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->globs.count && count <= MAX_LISTED_GLOBS; i++) {
+        const noted_glob *glob = self->globs.items[i];
+        if (glob->matches || glob_matches_any(glob->text, kernels))
+            continue;
+        if (count++ < MAX_LISTED_GLOBS)
+            gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
+                       "no function in '%s' matches the pipeline's '%s'", self->options->input,
+                       glob->text);
+        else
+            gcn_report(self->context, GCN_WARNING, gcn_nowhere(),
+                       "more of its globs match nothing");
+    }
+}
+
 gcn_status report_read_build(report *self) {
     const char *folder = self->options->input;
     word_list files = {0};
@@ -83,5 +106,7 @@ gcn_status report_read_build(report *self) {
             self->functions.items[k]->file = inside + strspn(inside, "/");
     }
     drop_copies(self);
+    if (!self->options->report.kernels.count)
+        warn_of_unmatched_globs(self);
     return report_require_kernels(self, taken);
 }

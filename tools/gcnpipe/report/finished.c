@@ -44,6 +44,27 @@ static json_t *notes_in(gcn_arena *arena, blob code) {
     return notes;
 }
 
+/* See results_glob_note. */
+static void take_globs(report *self, gcn_arena *scratch, blob code) {
+    const word_list lines = mark_notes(scratch, code, RESULTS_GLOB_PREFIX);
+    for (uint32_t i = 0; i < lines.count; i++) {
+        json_t *note = json_loads(lines.items[i], 0, NULL);
+        const char *text = results_read_text(scratch, json_object_get(note, "glob"));
+        const bool matches = json_is_true(json_object_get(note, "matches"));
+        json_decref(note);
+        if (!text)
+            continue;
+        noted_glob *glob = name_map_get(&self->globs_by_text, text, strlen(text));
+        if (!glob) {
+            glob = GCN_NEW(self->arena, noted_glob, 1);
+            glob->text = gcn_arena_string(self->arena, text, strlen(text));
+            name_map_put(&self->globs_by_text, self->arena, glob->text, strlen(text), glob);
+            GCN_PUSH(self->arena, &self->globs, glob);
+        }
+        glob->matches |= matches;
+    }
+}
+
 static void add_kernel(report *self, const gcn_target *target, const kernel_metadata *kernel,
                        const char *mark, const json_t *note) {
     function_report *out = report_add_function(self, kernel->name, target);
@@ -95,6 +116,7 @@ static gcn_status add_code(report *self, gcn_arena *scratch, blob code, const gc
         return GCN_FAILED;
     ++*taken;
     const char *mark = mark_find(scratch, code);
+    take_globs(self, scratch, code);
     json_t *notes = notes_in(scratch, code);
     for (uint32_t i = 0; i < kernels.count; i++)
         add_kernel(self, target, &kernels.items[i], mark,

@@ -77,6 +77,12 @@ typedef struct function_report {
     GCN_VECTOR(listing) listings; /* only for a page */
 } function_report;
 
+/* A glob of a pipeline that finished code was made with. */
+typedef struct noted_glob {
+    const char *text;
+    bool matches; /* a function in any of that code */
+} noted_glob;
+
 typedef struct report {
     gcn_arena *arena;
     gcn_context *context; /* holds the targets, and serves no other report */
@@ -85,6 +91,8 @@ typedef struct report {
     bool is_of_build;
     name_map targets;             /* of finished code, by id */
     word_list foreign_processors; /* that have been warned of */
+    GCN_VECTOR(noted_glob *) globs;
+    name_map globs_by_text;
 } report;
 
 /* gather.c */

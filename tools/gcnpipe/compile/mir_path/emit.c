@@ -1,6 +1,7 @@
 /* The last llc run, which gives assembly or an object: from our code, or from the input. */
 #include "compile/mir_path/parts.h"
-#include "mir/ident.h"
+#include "run/results.h"
+#include "llvm/mark.h"
 
 #include <gcnpipe/info.h>
 
@@ -21,6 +22,32 @@ static bool restore_spill_counts(kernel_metadata *kernel, gcn_function *fn, cut 
     return changed;
 }
 
+/* As in the bridge, llc's own code is marked only in a build, and only if ours was tried. */
+static bool wants_mark(const compilation *job) {
+    bool was_tried = false;
+    for (uint32_t i = 0; i < job->outcomes.count; i++)
+        was_tried |= !job->outcomes.items[i]->given_up;
+    return runs_any_stage(job) &&
+           (!job->is_all_llcs || (was_tried && job->options->is_part_of_build));
+}
+
+static gcn_status mark(compilation *job, const char *path) {
+    word_list notes = {0};
+    const char *const *names = outcome_names(job);
+    const char *glob = NULL;
+    for (uint32_t i = 0; (glob = pipeline_glob(job->pipeline, i)); i++)
+        GCN_PUSH(job->arena, &notes, results_glob_note(job->arena, glob, names));
+    for (uint32_t i = 0; i < job->outcomes.count; i++) {
+        const outcome *function = job->outcomes.items[i];
+        const bool has_rival = job->options->is_part_of_build && !function->fallback;
+        ADD_WORDS(job->arena, &notes,
+                  results_note(job->arena, function->name, function->reason,
+                               pipeline_settings_of(job->pipeline, function->name),
+                               has_rival ? function->baseline : NULL));
+    }
+    return mark_add(job->context, job->arena, path, job->output_kind == FILE_ASSEMBLY, &notes);
+}
+
 /* `code` is the module that `input` holds, or a later form of it. */
 static gcn_status emit(mir_path *self, llc_file input, const gcn_module *code, uint32_t flags) {
     compilation *job = self->job;
@@ -28,6 +55,7 @@ static gcn_status emit(mir_path *self, llc_file input, const gcn_module *code, u
     llc_file output;
     blob bytes;
     if (llc_translate(&output, &job->llc, input, to, flags) != GCN_OK ||
+        (wants_mark(job) && mark(job, output.path) != GCN_OK) ||
         file_read(&bytes, job->context, job->arena, output.path) != GCN_OK)
         return GCN_FAILED;
     /* From here on a failure, as of the linker, would be the same with llc's own code. */
@@ -69,10 +97,7 @@ static gcn_status try_ours(mir_path *self) {
         return GCN_FAILED;
     if (job->compares && !declares && !ours_is_better(job))
         return fall_back(self, NULL);
-    llc_file marked = self->ours.file;
-    if (runs_any_stage(job) && mir_add_ident(&job->work, &marked) != GCN_OK)
-        return GCN_FAILED;
-    return emit(self, marked, self->ours.module, flags);
+    return emit(self, self->ours.file, self->ours.module, flags);
 }
 
 gcn_status emit_ours(mir_path *self) {

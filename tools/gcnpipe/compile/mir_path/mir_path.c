@@ -106,7 +106,7 @@ gcn_status mir_path_compile(compilation *job) {
         pipeline_expects_against_llc(job->pipeline, NULL) && take_llcs_code(self, &llcs) != GCN_OK)
         return GCN_FAILED;
     return pipeline_check_expectations(job->pipeline, emitted, llcs,
-                                       !job->options->expectations_may_miss);
+                                       !job->options->is_part_of_build);
 }
 
 void mir_path_close(mir_path *self) {
