@@ -75,6 +75,8 @@ static inline void evaluate_node(const isa_node *node, uint64_t *restrict out, i
         EACH_LANE(((a[i] ^ sign) - sign) & mask);
     case ISA_EXTRACT:
         EACH_LANE((a[i] >> value) & mask);
+    case ISA_JOIN:
+        EACH_LANE((a[i] << value & mask) | b[i]);
     case ISA_POPCOUNT:
         EACH_LANE((uint64_t)__builtin_popcountll(a[i]));
     case ISA_CLZ:

@@ -32,11 +32,15 @@ static inline double half_of(uint64_t bits) {
     return double_of(moved | special) * 0x1p1008;
 }
 
-/* The host's NaNs differ from the GPU's, and depend on the order of the operands. */
-static inline uint64_t double_bits(double number) {
+static inline uint64_t host_bits(double number) {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
-    return number != number ? UINT64_C(0x7ff8000000000000) : bits;
+    return bits;
+}
+
+/* The host's NaNs differ from the GPU's, and depend on the order of the operands. */
+static inline uint64_t double_bits(double number) {
+    return number != number ? UINT64_C(0x7ff8000000000000) : host_bits(number);
 }
 
 static inline uint32_t single_bits(float number) {
@@ -49,10 +53,10 @@ static inline uint32_t single_bits(float number) {
 static inline uint64_t half_bits(double number) {
     /* Just below 2^16 rounds to infinity, or to the largest half, as all beyond it must. */
     double size = fabs(number) > 65535 ? 65535 : fabs(number);
-    uint64_t sign = double_bits(number) >> 63;
-    uint64_t exponent = double_bits(size < 0x1p-14 ? 0x1p-14 : size) >> 52;
+    uint64_t sign = host_bits(number) >> 63;
+    uint64_t exponent = host_bits(size < 0x1p-14 ? 0x1p-14 : size) >> 52;
     double sum = copysign(size, number) + double_of(sign << 63 | (exponent + 42) << 52);
-    uint64_t finite = ((exponent - 1009) << 10) + (double_bits(sum) & 0xfff);
+    uint64_t finite = ((exponent - 1009) << 10) + (host_bits(sum) & 0xfff);
     return number != number ? 0x7e00 : sign << 15 | (fabs(number) > DBL_MAX ? 0x7c00 : finite);
 }
 

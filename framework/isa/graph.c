@@ -101,18 +101,33 @@ static bool is_root(const isa_semantics *semantics, uint32_t node) {
 }
 
 /* Values have zeros above their width anyway, so a zero extension is its argument. */
-static void list_steps(gcn_arena *arena, isa_semantics *out) {
-    isa_step *steps = GCN_NEW(arena, isa_step, out->num_nodes);
-    out->steps = steps;
-    for (uint32_t i = 0; i < out->num_nodes; i++) {
-        isa_node node = out->nodes[i];
-        if (node.op == ISA_INPUT || (node.op == ISA_ZEXT && !is_root(out, i)))
-            continue;
-        for (uint32_t arg = 0; arg < node.num_args; arg++)
-            while (out->nodes[node.args[arg]].op == ISA_ZEXT)
-                node.args[arg] = out->nodes[node.args[arg]].args[0];
-        steps[out->num_steps++] = (isa_step){node, (uint16_t)i};
+static isa_node as_step(const isa_node *nodes, isa_node node) {
+    const isa_node *first = &nodes[node.args[0]];
+    if (node.op == ISA_OR && first->op == ISA_SHL && nodes[first->args[1]].op == ISA_CONSTANT &&
+        nodes[first->args[1]].value < node.width) {
+        node.op = ISA_JOIN;
+        node.value = nodes[first->args[1]].value;
+        node.args[0] = first->args[0];
     }
+    for (uint32_t arg = 0; arg < node.num_args; arg++)
+        while (nodes[node.args[arg]].op == ISA_ZEXT)
+            node.args[arg] = nodes[node.args[arg]].args[0];
+    return node;
+}
+
+/* From the last one back, which leaves out the nodes that no step reads. */
+static void list_steps(gcn_arena *arena, isa_semantics *out) {
+    isa_step *end = GCN_NEW(arena, isa_step, out->num_nodes) + out->num_nodes, *first = end;
+    bool is_read[ISA_MOST_NODES] = {0};
+    for (uint32_t i = out->num_nodes; i--;) {
+        if (out->nodes[i].op == ISA_INPUT || !(is_read[i] || is_root(out, i)))
+            continue;
+        *--first = (isa_step){as_step(out->nodes, out->nodes[i]), (uint16_t)i};
+        for (uint32_t arg = 0; arg < first->node.num_args; arg++)
+            is_read[first->node.args[arg]] = true;
+    }
+    out->steps = first;
+    out->num_steps = (uint32_t)(end - first);
 }
 
 void graph_finish(const graph *self, gcn_arena *arena, isa_semantics *out) {

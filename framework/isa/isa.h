@@ -110,6 +110,7 @@ typedef enum isa_form {
     X(ISA_DEPTH, "depth") \
     X(ISA_BLOCKS, "blocks") \
     X(ISA_SPARSE, "sparse") \
+    X(ISA_FORMATS, "formats") \
     X(ISA_COMPARES, "compares") \
     X(ISA_ALL_LANES, "all_lanes") \
     X(ISA_RELATIVE_SOURCE, "relative_source") \
@@ -213,7 +214,9 @@ typedef enum isa_op {
     ISA_FFROM_SIGNED,
     ISA_FFROM_UNSIGNED,
     ISA_FTO_SIGNED, /* these two truncate and saturate, and give 0 for a NaN */
-    ISA_FTO_UNSIGNED
+    ISA_FTO_UNSIGNED,
+
+    ISA_JOIN /* a << `value` | b: only a step has it, for what concat() expands to */
 } isa_op;
 
 /* In the order of the mode register. */

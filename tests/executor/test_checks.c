@@ -45,6 +45,11 @@ static const struct {
     {"s_getpc_b64 s[8:9]; global_store_byte v0, v0, s[8:9]", EXEC_BAD_ADDRESS, "read-only", 0},
     PASSES("s_mov_b64 exec, 0; global_store_byte v9, v0, s[8:9]"),
 
+    /* Lane 18 of B is never written. It has a part of column 2, and so of lanes 2, 18 and so on. */
+    {"s_bitset0_b32 exec_lo, 18; v_mov_b32 v1, 0; s_mov_b64 exec, -1;"
+     "v_mov_b32 v2, 1; v_mfma_i32_16x16x16i8 v[4:7], v2, v1, 0; ds_write_b8 v5, v0",
+     EXEC_POISON, "", 2},
+
     PASSES(LOAD_1 LOAD_2 "s_waitcnt vmcnt(1); v_mov_b32 v3, v1"),
     {LOAD_1 LOAD_2 "s_waitcnt vmcnt(1); v_mov_b32 v3, v2", EXEC_MISSING_WAIT,
      "v2 is still being loaded: an s_waitcnt vmcnt", GCN_NONE},

@@ -1,5 +1,6 @@
 #include "executor/decode.h"
 #include "executor/assembly.h"
+#include "executor/matrix.h"
 
 #include <string.h>
 
@@ -135,37 +136,52 @@ static bool decode_computation(decoding *self) {
     return bind_places(self);
 }
 
+/* With `formats`, cbsz and blgp choose among two of 8 bits, two of 6 and one of 4. */
+static bool decode_factor(matrix_factor *out, const decoding *self, uint32_t place) {
+    const int32_t *modifiers = self->written.modifiers.values;
+    const bool is_a = place == 1;
+    const int32_t format = modifiers[is_a ? ISA_CBSZ : ISA_BLGP];
+    const uint32_t elements = modifiers[ISA_BLOCKS] * modifiers[ISA_ROWS] * modifiers[ISA_DEPTH];
+    *out = (matrix_factor){.registers = self->places[place],
+                           .scales = self->places[place + 3],
+                           .width = modifiers[ISA_FORMATS]
+                                        ? 8 - format / 2 * 2
+                                        : self->written.described->operands[place].type.width,
+                           .per_lane = elements / EXEC_LANES >> (is_a && modifiers[ISA_SPARSE])};
+    return out->per_lane && elements <= MOST_MATRIX_ELEMENTS &&
+           (!modifiers[ISA_FORMATS] || format <= 4) &&
+           has_vectors(&out->registers, (out->per_lane * out->width + 31) / 32) &&
+           (out->scales.kind == OPERAND_NONE || is_vector(&out->scales));
+}
+
 static bool decode_matrix(decoding *self) {
     const isa_instruction *described = self->written.described;
     const int32_t *modifiers = self->written.modifiers.values;
-    if (self->written.num_operands != 4 || described->num_operands != 4)
+    if (self->written.num_operands != described->num_operands)
         return false;
-    operand given[4];
-    for (uint32_t i = 0; i < 4; i++) {
-        given[i] = assembly_operand(&self->written, i, &described->operands[i]);
-        name_registers(self->out, &given[i], false);
-        self->places[i] =
-            register_operand(i == 1 || i == 2 ? REG_FACTORS + 2 * (i - 1) : REG_MEMORY, 2);
+    for (uint32_t i = 0; i < described->num_operands; i++) {
+        self->places[i] = assembly_operand(&self->written, i, &described->operands[i]);
+        name_registers(self->out, &self->places[i], false);
     }
     const bool is_sparse = modifiers[ISA_SPARSE]; /* it adds to D, and has indices in C's place */
-    matrix_operands operands = {.d = given[0],
-                                .a = given[1],
-                                .b = given[2],
-                                .c = given[is_sparse ? 0 : 3],
-                                .indices = is_sparse ? given[3] : (operand){0},
-                                .cbsz = modifiers[ISA_CBSZ],
-                                .abid = modifiers[ISA_ABID],
-                                .blgp = modifiers[ISA_BLGP]};
-    self->out->matrix = gcn_arena_copy(self->decoder->arena, &operands, 1, sizeof operands);
-    uint32_t rows = modifiers[ISA_ROWS], bits = 32 * EXEC_LANES;
-    uint32_t lines = modifiers[ISA_BLOCKS] * rows;
-    uint32_t factors = lines * modifiers[ISA_DEPTH] * described->operands[1].type.width / bits;
-    uint32_t sums = lines * rows * described->operands[0].type.width / bits;
-    return factors && has_vectors(&operands.d, sums) &&
-           has_vectors(&operands.a, factors >> is_sparse) &&
-           (!is_sparse || has_vectors(&operands.indices, 1)) && has_vectors(&operands.b, factors) &&
-           (operands.c.kind == OPERAND_CONSTANT || has_vectors(&operands.c, sums)) &&
-           bind_places(self);
+    matrix_operands *out = GCN_NEW(self->decoder->arena, matrix_operands, 1);
+    *out = (matrix_operands){.rows = modifiers[ISA_ROWS],
+                             .blocks = modifiers[ISA_BLOCKS],
+                             .sum_registers = registers_of(&described->operands[0]),
+                             .d = self->places[0],
+                             .c = self->places[is_sparse ? 0 : 3],
+                             .indices = is_sparse ? self->places[3] : (operand){0},
+                             .cbsz = modifiers[ISA_CBSZ],
+                             .abid = modifiers[ISA_ABID],
+                             .blgp = modifiers[ISA_FORMATS] ? 0 : modifiers[ISA_BLGP]};
+    self->out->matrix = out;
+    const uint32_t sums = out->blocks * out->rows * out->rows / EXEC_LANES * out->sum_registers;
+    if (!decode_factor(&out->a, self, 1) || !decode_factor(&out->b, self, 2) ||
+        !has_vectors(&out->d, sums) || (is_sparse && !is_vector(&out->indices)) ||
+        (out->c.kind != OPERAND_CONSTANT && !has_vectors(&out->c, sums)))
+        return false;
+    const isa_semantics *graph = find_graph(self);
+    return graph && matrix_split_graph(out, self->decoder->arena, graph);
 }
 
 /* The order of a form's operands: loaded, stored, lane address, base and scalar offset. The first

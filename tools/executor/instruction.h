@@ -25,9 +25,8 @@ enum {
     /* The executor's own, through which it hands values to the description and back. */
     REG_LANE = REG_AGPR + BANK_SIZE,
     REG_UNDEFINED,                  /* a pair that is always poison */
-    REG_MEMORY = REG_UNDEFINED + 2, /* the description's `memory`, or an element of C */
-    REG_FACTORS = REG_MEMORY + 2,   /* an element of A and one of B, a pair for each */
-    REG_STAGING = REG_FACTORS + 4,  /* results that wait until all sources have been read */
+    REG_MEMORY = REG_UNDEFINED + 2, /* the description's `memory` */
+    REG_STAGING = REG_MEMORY + 2,   /* results that wait until all sources have been read */
     STAGING_SIZE = 32,
     REG_COUNT = REG_STAGING + STAGING_SIZE
 };
@@ -75,11 +74,7 @@ typedef struct memory_operands {
     isa_modifiers modifiers;
 } memory_operands;
 
-typedef struct matrix_operands {
-    operand d, a, b, c;
-    operand indices; /* of a sparse A: which two of each four elements it has */
-    uint32_t cbsz, abid, blgp;
-} matrix_operands;
+typedef struct matrix_operands matrix_operands; /* matrix.h */
 
 /* Who runs an instruction. */
 typedef enum action {
