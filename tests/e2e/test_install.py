@@ -59,7 +59,8 @@ class Install(Case):
 
     def test_a_moved_prefix_serves_cmake_and_pkg_config(self):
         prefix = self.install_and_move()
-        self.write("user/CMakeLists.txt", PROJECT + FIND_PACKAGE)
+        older = "find_package(gcnpipe 0.1 REQUIRED)\n"
+        self.write("user/CMakeLists.txt", PROJECT + older + FIND_PACKAGE)
         shutil.copy(KERNELS / "gemm.cl", self.dir / "user")
         self.build("user", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.assert_code_object(self.dir / "build" / "gemm.hsaco")
