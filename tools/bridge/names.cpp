@@ -28,13 +28,28 @@ const gcn_opcode *Names::opcode(unsigned number) {
     return entry->second;
 }
 
-/* Passes bring in a few dozen opcodes at most, which is not worth an index of all 47,000. */
+/* TableGen numbers the generic opcodes first, then the target's pseudos by name, and then its real
+ * instructions by name. */
+const MCInstrDesc *Names::find_opcode(StringRef name) const {
+    const unsigned first_own = TargetOpcode::GENERIC_OP_END + 1;
+    for (unsigned number = 0; number < first_own; number++)
+        if (tii_.getName(number) == name)
+            return &tii_.get(number);
+    const auto own = seq(first_own, tii_.getNumOpcodes());
+    for (const bool is_real : {false, true}) {
+        const auto found = partition_point(own, [&](unsigned number) {
+            return std::pair(!tii_.get(number).isPseudo(), tii_.getName(number)) <
+                   std::pair(is_real, name);
+        });
+        if (found != own.end() && tii_.getName(*found) == name)
+            return &tii_.get(*found);
+    }
+    return nullptr;
+}
+
 const MCInstrDesc *Names::llvm_opcode(const gcn_opcode *opcode) {
     const MCInstrDesc *&known = llvm_opcodes_[opcode];
-    for (unsigned number = 0; !known && number < tii_.getNumOpcodes(); number++)
-        if (std::strcmp(tii_.getName(number).data(), opcode->name) == 0)
-            known = &tii_.get(number);
-    return known;
+    return known ? known : known = find_opcode(opcode->name);
 }
 
 const gcn_class *Names::reg_class(const TargetRegisterClass &reg_class) {

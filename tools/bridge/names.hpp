@@ -42,6 +42,8 @@ class Names {
     }
 
   private:
+    const llvm::MCInstrDesc *find_opcode(llvm::StringRef name) const;
+
     const gcn_target *target_;
     const llvm::TargetInstrInfo &tii_;
     const llvm::TargetRegisterInfo &tri_;
