@@ -28,7 +28,7 @@ OLDER_COMPILE = ["clang++-19", *COMPILE[1:]]
 class Builds(Case):
     def build(self, folder, settings="", compile=COMPILE):
         self.write("a.hip", SOURCE + "FLIP(2) FLIP(36)")
-        self.write("p.dsl", f'include "default"; {settings}')
+        self.write("p.dsl", f'include "default"; let lds_spills = false; {settings}')
         self.write(f"{folder}/deep/notes.txt", "\x7fELF but no more")
         self.gcnpipe("launch", "p.dsl", "--", *compile, "a.hip", "-o", f"{folder}/deep/a.o")
         self.call("clang++-22", "-shared", f"{folder}/deep/a.o", "-o", f"{folder}/a.so")
