@@ -86,13 +86,15 @@ static const char *take_as_line(gcn_arena *arena, const char *prefix, json_t *no
 }
 
 const char *results_note(gcn_arena *arena, const char *name, const char *reason,
-                         const kernel_settings *settings, const call_node *llcs) {
+                         const kernel_settings *settings, uint32_t lds_spills,
+                         const call_node *llcs) {
     const gcn_usage *usage = llcs ? &llcs->usage : NULL;
-    json_t *note = json_pack("{so so* so* so* so* so*}", "name", results_text(arena, name),
+    json_t *note = json_pack("{so so* so* so* so* so* so*}", "name", results_text(arena, name),
                              "reason", reason ? results_text(arena, reason) : NULL, "lds",
                              setting_of(settings->launch_lds), "workgroup",
                              setting_of(settings->launch_workgroup), "max_waves",
-                             setting_of(settings->max_waves), "llc",
+                             setting_of(settings->max_waves), "lds_spills",
+                             lds_spills ? json_integer(lds_spills) : NULL, "llc",
                              usage ? json_pack("{si si}", "waves", usage->occupancy.waves.max,
                                                "spills", usage->vgpr_spills)
                                    : NULL);

@@ -16,11 +16,12 @@ json_t *results_of_code(const call_node *node);
 call_node *results_read_code(gcn_arena *arena, const json_t *code);
 
 /* A kernel's line in the .comment section of its code object: this prefix, then
- * {name, reason, lds, workgroup, max_waves, llc: {waves, spills}} without the keys that do not
- * apply. NULL if there is nothing to say. `reason` and `llcs` may be NULL. */
+ * {name, reason, lds, workgroup, max_waves, lds_spills, llc: {waves, spills}} without the keys that
+ * do not apply. NULL if there is nothing to say. `reason` and `llcs` may be NULL. */
 #define RESULTS_NOTE_PREFIX "gcnpipe kernel "
 const char *results_note(gcn_arena *arena, const char *name, const char *reason,
-                         const kernel_settings *settings, const call_node *llcs);
+                         const kernel_settings *settings, uint32_t lds_spills,
+                         const call_node *llcs);
 /* A line for a glob of the pipeline, since only a whole build shows that it is mistyped: this
  * prefix, then {glob, matches}. `symbols` are the module's functions, and end in NULL. */
 #define RESULTS_GLOB_PREFIX "gcnpipe glob "

@@ -22,19 +22,21 @@ __attribute__((global, amdgpu_flat_work_group_size(1, 256))) void flip(volatile 
     void flip<a_policy_with_a_very_long_name_indeed, N, true>(volatile float *);
 """
 COMPILE = "clang++-22 -x hip -nogpuinc -nogpulib --offload-arch=gfx906 -O3 -fPIC -c".split()
+TO_SCRATCH = "let lds_spills = false;"
 OLDER_COMPILE = ["clang++-19", *COMPILE[1:]]
 
 
 class Builds(Case):
     def build(self, folder, settings="", compile=COMPILE):
         self.write("a.hip", SOURCE + "FLIP(2) FLIP(36)")
-        self.write("p.dsl", f'include "default"; let lds_spills = false; {settings}')
+        self.write("p.dsl", f'include "default"; {settings}')
         self.write(f"{folder}/deep/notes.txt", "\x7fELF but no more")
         self.gcnpipe("launch", "p.dsl", "--", *compile, "a.hip", "-o", f"{folder}/deep/a.o")
         self.call("clang++-22", "-shared", f"{folder}/deep/a.o", "-o", f"{folder}/a.so")
 
     def test_totals_order_reasons_and_launch_come_from_the_objects(self):
-        self.build("b", 'let waves = 8; for "*, 2, *" { leave_to_llvm; launch(lds: 32768); }')
+        self.build("b", TO_SCRATCH + 'let waves = 8; for "*, 2, *" { leave_to_llvm;'
+                   ' launch(lds: 32768); }')
         self.write("c.hip", SOURCE + "FLIP(20)")
         self.call(*COMPILE, "c.hip", "-o", "b/c.o")
         text = self.gcnpipe("report", "b").stdout
@@ -49,7 +51,7 @@ class Builds(Case):
 
     def test_the_difference_has_only_what_has_changed(self):
         self.build("old")
-        self.build("new", 'for "*, 36, *" { let waves = 8; }')
+        self.build("new", TO_SCRATCH + 'for "*, 36, *" { let waves = 8; }')
         text = self.gcnpipe("report", "old", "new").stdout
         self.assertRegex(text, r"kernels that spill VGPRs +0 -> 1")
         self.assertEqual(re.findall(r"(?m)^flip.*?(\d+), \.\.\.> +(\d+ -> \d+)", text),
@@ -81,6 +83,11 @@ class Builds(Case):
         self.assertRegex(text, r"flip<\.\.\., 2, \.\.\.> +2 .* 32768 ")
         self.build("b", 'let waves = 8; for "*" { no_new_spills; }', OLDER_COMPILE)
         self.assertRegex(self.gcnpipe("report", "b").stdout, r"36, .*llc's code kept: .*spill")
+
+    def test_spills_to_lds_are_counted_though_the_metadata_lacks_them(self):
+        for compile in COMPILE, OLDER_COMPILE:
+            self.build("b", "let waves = 8;", compile)
+            self.assertRegex(self.gcnpipe("report", "b").stdout, r"\nLDS spills +[1-9]")
 
     def test_a_folder_without_kernels_is_an_error(self):
         self.write("empty/file", "")

@@ -12,7 +12,7 @@ const char *session_note_on(session *self, const function_record *record) {
     const bool has_rival =
         self->settings.is_part_of_build && self->compares && !record->reason && !record->has_won;
     return results_note(self->arena, record->name, record->reason, record->settings,
-                        has_rival ? record->llvms : NULL);
+                        kept->usage.lds_spills, has_rival ? record->llvms : NULL);
 }
 
 const char *session_note_on_glob(session *self, uint32_t index, const char *const *symbols) {

@@ -18,6 +18,7 @@ typedef enum total {
     SPILLS_ADDED,
     SPILLING,
     VGPR_SPILLS,
+    LDS_SPILLS,
     SGPR_SPILLS,
     TOTAL_COUNT
 } total;
@@ -33,6 +34,7 @@ static const char *const total_names[TOTAL_COUNT] = {
     [SPILLS_ADDED] = "VGPR spills known to be added",
     [SPILLING] = "kernels that spill VGPRs",
     [VGPR_SPILLS] = "VGPR spills",
+    [LDS_SPILLS] = "LDS spills",
     [SGPR_SPILLS] = "SGPR spills"};
 
 static uint32_t excess(uint32_t a, uint32_t b) {
@@ -53,6 +55,7 @@ static void add_up(uint64_t *totals, const report *self) {
         totals[SPILLS_ADDED] += excess(usage->vgpr_spills, llc->vgpr_spills);
         totals[SPILLING] += usage->vgpr_spills != 0;
         totals[VGPR_SPILLS] += usage->vgpr_spills;
+        totals[LDS_SPILLS] += usage->lds_spills;
         totals[SGPR_SPILLS] += usage->sgpr_spills;
     }
 }
@@ -63,7 +66,7 @@ static table totals_of(const report *self, const report *before) {
     add_up(then, before);
     table rows = {.arena = self->arena};
     for (total i = 0; i < TOTAL_COUNT; i++) {
-        if (!now[i] && !then[i] && i != KERNELS && i < SPILLING)
+        if (!now[i] && !then[i] && i != KERNELS && (i < SPILLING || i == LDS_SPILLS))
             continue;
         table_add_text(&rows, total_names[i]);
         table_add_number(&rows, before ? gcn_arena_format(rows.arena, "%lu -> %lu", then[i], now[i])
@@ -108,7 +111,7 @@ static bool has_same_figures(const gcn_usage *a, const gcn_usage *b) {
     return a->occupancy.waves.max == b->occupancy.waves.max && a->vgprs == b->vgprs &&
            a->agprs == b->agprs && a->sgprs == b->sgprs && a->lds == b->lds &&
            a->scratch == b->scratch && a->vgpr_spills == b->vgpr_spills &&
-           a->sgpr_spills == b->sgpr_spills;
+           a->lds_spills == b->lds_spills && a->sgpr_spills == b->sgpr_spills;
 }
 
 static const char *note_against_llc(gcn_arena *arena, const char *note,

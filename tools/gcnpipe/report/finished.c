@@ -16,6 +16,7 @@ static uint32_t number_in(const json_t *object, const char *key) {
 static void take_note(function_report *out, const json_t *note) {
     out->reason = results_read_text(out->arena, json_object_get(note, "reason"));
     out->fallback = out->reason != NULL;
+    out->usage.lds_spills = number_in(note, "lds_spills");
     out->usage.lds += number_in(note, "lds");
     out->usage.lds_at_launch &= !json_object_get(note, "lds");
     const uint32_t size = number_in(note, "workgroup");

@@ -43,7 +43,7 @@ static gcn_status mark(compilation *job, const char *path) {
         ADD_WORDS(job->arena, &notes,
                   results_note(job->arena, function->name, function->reason,
                                pipeline_settings_of(job->pipeline, function->name),
-                               has_rival ? function->baseline : NULL));
+                               function->lds_spills, has_rival ? function->baseline : NULL));
     }
     return mark_add(job->context, job->arena, path, job->output_kind == FILE_ASSEMBLY, &notes);
 }
@@ -54,6 +54,12 @@ static gcn_status emit(mir_path *self, llc_file input, const gcn_module *code, u
     const cut to = job->output_kind == FILE_ASSEMBLY ? CUT_ASSEMBLY : CUT_OBJECT;
     llc_file output;
     blob bytes;
+    for (uint32_t i = 0; input.at >= CUT_SPILLS_LOWERED && i < gcn_module_num_functions(code);
+         i++) {
+        gcn_function *fn = gcn_module_function(code, i);
+        if (gcn_function_is_entry(fn))
+            outcome_of(job, fn)->lds_spills = gcn_usage_of(fn)->lds_spills;
+    }
     if (llc_translate(&output, &job->llc, input, to, flags) != GCN_OK ||
         (wants_mark(job) && mark(job, output.path) != GCN_OK) ||
         file_read(&bytes, job->context, job->arena, output.path) != GCN_OK)
@@ -64,10 +70,7 @@ static gcn_status emit(mir_path *self, llc_file input, const gcn_module *code, u
     bool changed = false;
     for (uint32_t i = 0; input.at >= CUT_SPILLS_LOWERED && i < kernels.count; i++) {
         gcn_function *fn = gcn_module_find(code, kernels.items[i].name);
-        if (!fn)
-            continue;
-        changed |= restore_spill_counts(&kernels.items[i], fn, input.at);
-        outcome_of(job, fn)->lds_spills = gcn_usage_of(fn)->lds_spills;
+        changed |= fn && restore_spill_counts(&kernels.items[i], fn, input.at);
     }
     return take_product(job, changed ? metadata_write(job->arena, bytes, &kernels) : bytes,
                         &kernels);
