@@ -4,6 +4,7 @@ version 1;
 include "peephole";
 load "function_info";
 load "localize";
+load "fold_swizzles";
 load "schedule";
 load "remat";
 load "sink";
@@ -20,6 +21,7 @@ let lds_spills = true;  # false keeps all spills out of LDS
 
 stage pre_ra {
   function_info;
+  fold_swizzles;
   if rewrite { localize; peephole; }
   schedule(effort: effort, waves: waves, tight: true);
   remat(waves: waves);

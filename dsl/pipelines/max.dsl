@@ -4,6 +4,7 @@ version 1;
 include "peephole";
 load "function_info";
 load "localize";
+load "fold_swizzles";
 load "schedule";
 load "remat";
 load "sink";
@@ -32,6 +33,7 @@ sequence finish {
 
 stage pre_ra {
   function_info;
+  fold_swizzles;
   if rewrite { localize; peephole; }
   pack;
 }

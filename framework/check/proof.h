@@ -74,6 +74,9 @@ static inline bool shares_ids(const proof *self) {
 
 bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *after);
 uint64_t shape_hash(const gcn_instr *instr);
+/* The piece of an operand that its instruction takes for the one of this number. The two differ
+ * only in a packed operation, whose choice of halves is therefore no part of its shape. */
+uint32_t selected_piece(const gcn_instr *instr, uint32_t operand, uint32_t piece);
 
 /* Finds the nodes of one segment of `before` by their shape, each once. */
 typedef struct shape_index {

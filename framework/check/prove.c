@@ -198,16 +198,6 @@ static bool is_known_result(const proof *self, goal input) {
                input.expected - self->before.nodes.items[expected->ref].results;
 }
 
-/* Whether a piece of an operand has no bearing on what is needed of the result. */
-static bool is_ignored(const gcn_instr *instr, pairing pair, uint32_t operand, uint32_t piece) {
-    enum { BOTH_HIGH = 0xc }; /* op_sel and op_sel_hi */
-    if (!has_role(instr, OPCODE_PACKED))
-        return pair.only_low_half && piece == 1;
-    const gcn_operand *modifier = &instr->operands[operand ? operand - 1 : 0];
-    return instr->operands[operand].count == 2 && modifier->kind == GCN_OPERAND_IMM &&
-           (modifier->imm & BOTH_HIGH) == (piece ? 0 : BOTH_HIGH);
-}
-
 static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
     const node *before = &self->before.nodes.items[pair.before],
                *after = &self->after.nodes.items[pair.after];
@@ -218,13 +208,15 @@ static bool add_input_goals(proof *self, pairing pair, bool per_lane) {
     for (uint32_t i = 0; i < before->instr->num_operands; i++) {
         const gcn_operand *old = &before->instr->operands[i], *new = &after->instr->operands[i];
         for (uint32_t k = 0; k < inputs_of_operand(self->before.target, old); k++, next++) {
-            goal input = {self->before.inputs.items[before->inputs + next],
-                          self->after.inputs.items[after->inputs + next],
+            const uint32_t was = next - k + selected_piece(before->instr, i, k);
+            const uint32_t now = next - k + selected_piece(after->instr, i, k);
+            goal input = {self->before.inputs.items[before->inputs + was],
+                          self->after.inputs.items[after->inputs + now],
                           id,
-                          next,
+                          now,
                           GCN_NONE,
                           OWN_LANE};
-            if (is_ignored(before->instr, pair, i, k))
+            if (pair.only_low_half && k == 1)
                 continue;
             if (moved && !adapt_to_move(self, &input, before, after, i))
                 return fail_with(self, SCALAR_CHANGED);

@@ -63,15 +63,34 @@ static bool same_register(const proof *self, const gcn_instr *instr, const gcn_o
            !(gcn_operand_writes(b) && is_wave_state(target, b));
 }
 
-static bool same_operand(const proof *self, const gcn_instr *instr, const gcn_operand *a,
-                         const gcn_operand *b) {
+enum { OP_SEL = 4, OP_SEL_HI = 8 }; /* bits of a source's modifier */
+
+static bool selects_halves(const gcn_instr *instr, uint32_t modifier) {
+    return has_role(instr, OPCODE_PACKED) && modifier + 1 < instr->opcode->num_operands &&
+           instr->operands[modifier].kind == GCN_OPERAND_IMM &&
+           instr->operands[modifier + 1].count == 2;
+}
+
+uint32_t selected_piece(const gcn_instr *instr, uint32_t operand, uint32_t piece) {
+    if (!operand || !selects_halves(instr, operand - 1))
+        return piece;
+    return (instr->operands[operand - 1].imm & (piece ? OP_SEL_HI : OP_SEL)) != 0;
+}
+
+static int64_t shape_of_immediate(const gcn_instr *instr, uint32_t index) {
+    return instr->operands[index].imm & ~(selects_halves(instr, index) ? OP_SEL | OP_SEL_HI : 0);
+}
+
+static bool same_operand(const proof *self, const gcn_instr *before, const gcn_instr *after,
+                         uint32_t index) {
+    const gcn_operand *a = &before->operands[index], *b = &after->operands[index];
     if (a->kind != b->kind)
         return false;
     switch ((gcn_operand_kind)a->kind) {
     case GCN_OPERAND_REG:
-        return same_register(self, instr, a, b);
+        return same_register(self, before, a, b);
     case GCN_OPERAND_IMM:
-        return a->imm == b->imm;
+        return shape_of_immediate(before, index) == shape_of_immediate(after, index);
     case GCN_OPERAND_BLOCK:
         return a->block == b->block;
     case GCN_OPERAND_FRAME:
@@ -126,7 +145,7 @@ bool same_shape(const proof *self, const gcn_instr *before, const gcn_instr *aft
         before->num_operands > after->num_operands)
         return false;
     for (uint32_t i = 0; i < before->num_operands; i++)
-        if (!same_operand(self, before, &before->operands[i], &after->operands[i]))
+        if (!same_operand(self, before, after, i))
             return false;
     /* An allocator may add implicit operands that keep the rest of a tuple live. */
     for (uint32_t i = before->num_operands; i < after->num_operands; i++) {
@@ -144,7 +163,7 @@ uint64_t shape_hash(const gcn_instr *instr) {
         opcode->twin && opcode->twin->index < opcode->index ? opcode->twin->index : opcode->index;
     for (uint32_t i = 0; i < instr->num_operands; i++)
         if (instr->operands[i].kind == GCN_OPERAND_IMM)
-            hash = hash_mix(hash, (uint64_t)instr->operands[i].imm + i);
+            hash = hash_mix(hash, (uint64_t)shape_of_immediate(instr, i) + i);
     for (uint32_t i = 0; i < instr->num_accesses; i++) {
         const gcn_access *access = instr->accesses[i];
         hash = hash_mix(hash, (uint64_t)access->offset);

@@ -12,19 +12,6 @@ static bool has_opcode(const analyses *self, uint32_t slot, const char *name) {
     return slot != GCN_NONE && strcmp(instr_at(self, slot)->opcode->name, name) == 0;
 }
 
-/* How many of the ascending slots are below `slot`. */
-static uint32_t count_below(gcn_ids slots, uint32_t slot) {
-    uint32_t low = 0, high = slots.count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (slots.items[middle] < slot)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static uint32_t dominating_sole_def(const analyses *self, uint32_t piece, uint32_t user) {
     const uint32_t def = gcn_sole_def(self->def_use, piece);
     return def != GCN_NONE && gcn_slot_dominates(self->numbering, self->tree, def + 1, user)
@@ -34,7 +21,7 @@ static uint32_t dominating_sole_def(const analyses *self, uint32_t piece, uint32
 
 static uint32_t reaching_def(const analyses *self, uint32_t piece, uint32_t user) {
     const gcn_ids defs = self->def_use->defs[piece];
-    const uint32_t earlier = count_below(defs, user);
+    const uint32_t earlier = gcn_slots_below(defs, user);
     return earlier && in_one_segment(self, defs.items[earlier - 1], user)
                ? defs.items[earlier - 1]
                : dominating_sole_def(self, piece, user);

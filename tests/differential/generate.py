@@ -293,6 +293,14 @@ class Kernel(Function):
             f"({real})-1.7))",
         ]) + ";")
 
+    def swizzle(self):
+        """Packed arithmetic on the elements of a tuple, in any order."""
+        numbers = ", ".join(f"(float)(int){self.word()}" for _ in range(4))
+        chosen = ", ".join(f"t[{self.rng.choice([3, 3, 2, 1])}]" for _ in range(4))
+        self.add(f"{{ volatile float_x4 cell = {{{numbers}}}; float_x4 t = cell; "
+                 f"t *= (float_x4){{{chosen}}}; "
+                 + "".join(f"{self.word()} ^= FLOAT_BITS(t[{i}]); " for i in range(4)) + "}")
+
     def exchange(self):
         word = f"shared[32 + GROUP * 8 + {self.rng.randrange(8)}]"
         store, load = self.rng.choice([
@@ -317,7 +325,7 @@ class Kernel(Function):
     def kinds(self):
         kinds = {**super().kinds(), self.table: 2, self.guarded_loads: 3, self.shared_atomic: 0.7}
         if self.uses_idioms:
-            kinds[self.idiom] = 12
+            kinds |= {self.idiom: 12, self.swizzle: 2}
         if self.is_uniform:
             kinds[self.scalar_arithmetic] = 4
         if self.is_uniform and self.uses_waves:

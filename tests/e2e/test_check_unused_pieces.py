@@ -80,6 +80,16 @@ class UnusedPieces(Case):
             with self.subTest(modifier=modifier):
                 self.change_high_piece(PACKED_ADD.replace("NEEDED", modifier), status)
 
+    def test_a_packed_operation_may_select_the_same_values_elsewhere(self):
+        self.write("a.mir", PACKED_ADD.replace("HIGH", "$vgpr2").replace("NEEDED", "9")
+                   .replace("$vgpr4 = COPY $vgpr2", "$vgpr4 = COPY $vgpr3"))
+        for modifier in 1, 4, 5, 9, 13:  # 5 exchanges the halves back, and keeps the negation
+            with self.subTest(modifier=modifier):
+                self.write("b.mir",
+                           PACKED_ADD.replace("HIGH", "$vgpr3").replace("NEEDED", str(modifier)))
+                self.gcnpipe("check", "a.mir", "b.mir", "--target=gfx90a",
+                             status=int(modifier != 5))
+
     def test_padding_is_undefined_on_the_first_trip_beside_a_piece_that_is_not(self):
         padded = STORE_IN_A_LOOP.replace("FIRST", "undef %0.sub0:vreg_64_align2 = COPY $vgpr2")
         self.assertRegex(self.change_high_piece(padded, 0), "warning: .* taken for padding")

@@ -53,6 +53,19 @@ static inline uint32_t gcn_sole_def(const gcn_def_use *def_use, uint32_t piece) 
     return is_sole ? def_use->defs[piece].items[0] : GCN_NONE;
 }
 
+/* How many of a list's ascending slots are below `slot`. */
+static inline uint32_t gcn_slots_below(gcn_ids slots, uint32_t slot) {
+    uint32_t low = 0, high = slots.count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (slots.items[middle] < slot)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* "live_ranges": the slots from each use of a virtual piece back to the definitions that reach it.
  * Unlike in "liveness", a path without a definition counts, unless the piece has none at all. */
 typedef struct gcn_interval {
