@@ -13,6 +13,7 @@ load "allocate";
 load "lower_sgpr_spills";
 load "spill_to_lds";
 load "widen_spills";
+load "pair_moves";
 
 let effort = 1;
 let waves = 0;  # 0 leaves the choice to the cost model
@@ -35,6 +36,7 @@ stage regalloc {
   allocate(bank: vgpr, effort: effort, waves: waves);
   if lds_spills { spill_to_lds; }
   widen_spills;
+  pair_moves;
 }
 
 fallback llvm;

@@ -13,6 +13,7 @@ load "allocate";
 load "lower_sgpr_spills";
 load "spill_to_lds";
 load "widen_spills";
+load "pair_moves";
 
 let effort = 4;
 let waves = 0;  # 0 leaves the choice to the cost model
@@ -29,6 +30,7 @@ sequence finish {
   allocate(bank: vgpr, effort: effort, waves: waves);
   if lds_spills { spill_to_lds; }
   widen_spills;
+  pair_moves;
 }
 
 stage pre_ra {

@@ -193,6 +193,25 @@ static instr_role role_in_final_code(const gcn_target *target, const gcn_instr *
                                                                        : ROLE_UNORDERED;
 }
 
+/* No field does more than select a half, and a constant is not asked for its high one. */
+static bool is_packed_move(const gcn_target *target, const gcn_instr *instr) {
+    enum { FIRST_FIELD = 5 };
+    if (!has_role(instr, OPCODE_PACKED_MOVE) || instr->num_operands < instr->opcode->num_operands ||
+        !has_one_plain_result(target, instr) || instr->operands[0].count != 2)
+        return false;
+    for (uint32_t i = FIRST_FIELD; i < instr->opcode->num_operands; i++)
+        if (instr->operands[i].imm)
+            return false;
+    for (uint32_t half = 0; half < 2; half++) {
+        const gcn_operand *source = packed_move_source(instr, half);
+        const bool is_constant = source->kind == GCN_OPERAND_IMM;
+        if ((!is_constant && source->count != 2) ||
+            (source[-1].imm & ~(is_constant ? OP_SEL_HI : OP_SEL_HI | OP_SEL)))
+            return false;
+    }
+    return true;
+}
+
 instr_role role_of(const gcn_target *target, const gcn_instr *instr, bool final) {
     const gcn_opcode *opcode = instr->opcode;
     const uint64_t token = GCN_OP_META | GCN_OP_CONVERGENT; /* takes a register, but has no bits */
@@ -204,6 +223,8 @@ instr_role role_of(const gcn_target *target, const gcn_instr *instr, bool final)
         return role_in_final_code(target, instr);
     if ((opcode->flags & (GCN_OP_MOVE | GCN_OP_TERMINATOR)) == GCN_OP_MOVE &&
         is_plain_move(target, instr))
+        return ROLE_MOVE;
+    if (is_packed_move(target, instr))
         return ROLE_MOVE;
     if ((has_role(instr, OPCODE_LANE_SPILL) || has_role(instr, OPCODE_WRITE_LANE)) &&
         has_lane_number(target, instr))

@@ -31,6 +31,13 @@ static inline bool has_role(const gcn_instr *instr, opcode_role role) {
     return opcode_role_of(instr->opcode) == role;
 }
 
+enum { OP_SEL = 4, OP_SEL_HI = 8 }; /* bits of a packed source's modifier */
+
+/* The source of one half of the result. It follows its modifier. */
+static inline const gcn_operand *packed_move_source(const gcn_instr *instr, uint32_t half) {
+    return &instr->operands[2 + 2 * half];
+}
+
 /* A spill or a move is so only by its looks here: whether its slot or lane can be followed is for
  * the caller to see. With `final`, wait counts are placed, so all that emits code is an effect. */
 instr_role role_of(const gcn_target *target, const gcn_instr *instr, bool final);

@@ -63,8 +63,6 @@ static bool same_register(const proof *self, const gcn_instr *instr, const gcn_o
            !(gcn_operand_writes(b) && is_wave_state(target, b));
 }
 
-enum { OP_SEL = 4, OP_SEL_HI = 8 }; /* bits of a source's modifier */
-
 static bool selects_halves(const gcn_instr *instr, uint32_t modifier) {
     return has_role(instr, OPCODE_PACKED) && modifier + 1 < instr->opcode->num_operands &&
            instr->operands[modifier].kind == GCN_OPERAND_IMM &&

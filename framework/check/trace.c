@@ -131,9 +131,18 @@ static uint32_t first_read(const gcn_operand *operand) {
     return operand->flags & GCN_REG_UNDEF ? GCN_NONE : operand->piece;
 }
 
+static uint32_t read_packed_half(trace *self, const gcn_instr *move, uint32_t half) {
+    const gcn_operand *source = packed_move_source(move, half);
+    return source->count ? read_piece(self, source, (source[-1].imm & OP_SEL) != 0)
+                         : trace_add_value(self, VALUE_CONSTANT, false, 0, (uint32_t)source->imm);
+}
+
 static void scan_move(trace *self, const gcn_instr *instr) {
     const gcn_operand *to = &instr->operands[0], *from = &instr->operands[1];
-    if (from->kind == GCN_OPERAND_IMM) {
+    if (has_role(instr, OPCODE_PACKED_MOVE)) {
+        const uint32_t low = read_packed_half(self, instr, 0);
+        write_moved(self, to->piece, 2, (uint32_t[]){low, read_packed_half(self, instr, 1)});
+    } else if (from->kind == GCN_OPERAND_IMM) {
         uint32_t halves[2];
         for (uint32_t i = 0; i < to->count; i++)
             halves[i] =

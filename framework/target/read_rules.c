@@ -91,29 +91,12 @@ static bool apply_to_matches(const processor *cpu, const rule *self, const char 
 
 static const char *const pipes[GCN_PIPE_COUNT] = {"none", "salu", "valu", "mfma",
                                                   "smem", "lds",  "vmem"};
-static const char *const roles[OPCODE_ROLES] = {"none",
-                                                "implicit_def",
-                                                "bundle",
-                                                "phi",
-                                                "end_program",
-                                                "hint",
-                                                "sched_barrier",
-                                                "carries_up",
-                                                "packed",
-                                                "lane_spill",
-                                                "lane_reload",
-                                                "write_lane",
-                                                "read_lane",
-                                                "read_first_lane",
-                                                "first_set_bit",
-                                                "whole_wave_move",
-                                                "mask_gate",
-                                                "save_exec",
-                                                "mask_copy",
-                                                "clear_bit",
-                                                "enter_whole_wave",
-                                                "lds_by_lane",
-                                                "sets_index"};
+static const char *const roles[OPCODE_ROLES] = {
+    "none",          "implicit_def",     "bundle",      "phi",       "end_program",
+    "hint",          "sched_barrier",    "carries_up",  "packed",    "packed_move",
+    "lane_spill",    "lane_reload",      "write_lane",  "read_lane", "read_first_lane",
+    "first_set_bit", "whole_wave_move",  "mask_gate",   "save_exec", "mask_copy",
+    "clear_bit",     "enter_whole_wave", "lds_by_lane", "sets_index"};
 
 static gcn_status take_choice(statement *words, const char *what, const char *const *names,
                               uint32_t count, uint32_t *choice) {

@@ -90,6 +90,18 @@ class UnusedPieces(Case):
                 self.gcnpipe("check", "a.mir", "b.mir", "--target=gfx90a",
                              status=int(modifier != 5))
 
+    def test_a_packed_move_is_two_moves(self):
+        end = "    S_ENDPGM 0, implicit $vgpr4_vgpr5\n"
+        self.write("a.mir", HEAD + "    $vgpr4 = COPY $vgpr3\n"
+                                   "    $vgpr5 = V_MOV_B32_e32 7, implicit $exec\n" + end)
+        for sources, status in [("12, $vgpr2_vgpr3, 8, 7", 0), ("8, $vgpr2_vgpr3, 8, 7", 1),
+                                ("12, $vgpr2_vgpr3, 8, 6", 1), ("12, $vgpr2_vgpr3, 12, 7", 1),
+                                ("13, $vgpr2_vgpr3, 8, 7", 1), ("8, 7, 12, $vgpr2_vgpr3", 1)]:
+            with self.subTest(sources):
+                move = f"$vgpr4_vgpr5 = V_PK_MOV_B32 {sources}, 0, 0, 0, 0, 0, implicit $exec"
+                self.write("b.mir", f"{HEAD}    {move}\n{end}")
+                self.gcnpipe("check", "a.mir", "b.mir", "--target=gfx90a", status=status)
+
     def test_padding_is_undefined_on_the_first_trip_beside_a_piece_that_is_not(self):
         padded = STORE_IN_A_LOOP.replace("FIRST", "undef %0.sub0:vreg_64_align2 = COPY $vgpr2")
         self.assertRegex(self.change_high_piece(padded, 0), "warning: .* taken for padding")
