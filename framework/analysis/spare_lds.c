@@ -44,6 +44,13 @@ static bool declares_all_lds(gcn_function *fn) {
     return true;
 }
 
+/* With clang's -mtgsplit, the waves of a work-group may run on several compute units, and so it can
+ * have no LDS. */
+static bool splits_workgroups(const gcn_function *fn) {
+    const char *features = gcn_function_attribute(fn, "target-features");
+    return features && strstr(features, "+tgsplit");
+}
+
 gcn_lds_room gcn_lds_room_at(gcn_function *fn, uint32_t waves) {
     const gcn_budget *budget = gcn_budget_of(fn);
     const gcn_target *target = budget->target;
@@ -51,7 +58,7 @@ gcn_lds_room gcn_lds_room_at(gcn_function *fn, uint32_t waves) {
     gcn_lds_room room = {.start = round_up(budget->lds, DWORD),
                          .row_bytes = DWORD * round_up(budget->largest_workgroup, lanes)};
     if (!gcn_function_num_blocks(fn) || gcn_cfg_of(fn)->predecessors[0].count ||
-        !declares_all_lds(fn))
+        splits_workgroups(fn) || !declares_all_lds(fn))
         return room;
     const uint32_t groups =
         gcn_resident_groups(target, divide_up(budget->workgroup.max, lanes), budget->lds, waves);

@@ -216,6 +216,13 @@ static void inspect_copy(inspection *self) {
             fault(self, RULE_COPY, 2, "names the misaligned tuple %s", operand_name(self, operand));
 }
 
+/* SIFrameLowering does so if hasSpilledVGPRs is set, as it is by the saving of a callee-saved VGPR.
+ */
+static bool may_move_slots_to_agprs(const inspection *self) {
+    return self->target->banks[GCN_AGPR].count &&
+           (!gcn_function_is_entry(self->fn) || gcn_info_int(self->fn, "hasSpilledVGPRs"));
+}
+
 static void inspect_spill(inspection *self) {
     enum { BASE_OPERAND = 2 };
     const gcn_instr *instr = self->instr;
@@ -233,6 +240,9 @@ static void inspect_spill(inspection *self) {
     if (!scalar && instr->opcode->num_operands > BASE_OPERAND &&
         instr->operands[BASE_OPERAND].piece != gcn_info_reg(self->fn, "stackPtrOffsetReg").first)
         fault(self, RULE_SPILL, 3, "does not address its slot by the stack pointer");
+    if (!scalar && spill_offset(instr) && may_move_slots_to_agprs(self))
+        fault(self, RULE_SPILL, 4,
+              "has an offset, which LLVM ignores if it moves the slot to AGPRs");
 }
 
 static void inspect_assignment(inspection *self, const gcn_operand *operand) {

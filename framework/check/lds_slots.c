@@ -95,6 +95,9 @@ static const char *objection_to(const proof *self, int64_t had, int64_t has) {
     if (gcn_function_attribute(before, GCN_ATTRIBUTE_LDS_AT_LAUNCH) ||
         gcn_info_int(before, "dynLDSAlign") > 1)
         return "the LDS that comes at launch may begin where the former ends";
+    const char *features = gcn_function_attribute(before, "target-features");
+    if (features && strstr(features, "+tgsplit"))
+        return "a work-group that may be split among compute units can have none";
     if (has > smaller(self->before.target->lds_bytes, ADDRESSABLE))
         return "that is more than a spill can reach";
     return NULL;

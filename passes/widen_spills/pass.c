@@ -163,10 +163,12 @@ static bool rewrite_accesses(const widener *self, gcn_arena *arena) {
     return gcn_editor_apply(editor);
 }
 
+/* If hasSpilledVGPRs is set, LLVM moves slots to spare AGPRs and ignores the offsets of their
+ * accesses. Only in a kernel does it stay clear: saving a callee-saved VGPR sets it again. */
 static gcn_status run(const gcn_run *run) {
     gcn_function *fn = run->function;
     const uint32_t num_objects = gcn_function_num_frame_objects(fn);
-    if (num_objects < 2 ||
+    if (num_objects < 2 || !gcn_function_is_entry(fn) ||
         !gcn_target_has_feature(gcn_function_target(fn), "architected_flat_scratch"))
         return GCN_OK;
     widener self = {fn, gcn_function_target(fn), gcn_numbering_of(fn),
@@ -178,7 +180,6 @@ static gcn_status run(const gcn_run *run) {
     for (uint32_t frame = 0; frame < num_objects; frame++)
         if (self.homes[frame].has_moved)
             gcn_function_remove_frame_object(fn, frame);
-    /* With this set, LLVM would move slots to spare AGPRs, and ignore the offsets as it did so. */
     return gcn_info_set_int(fn, "hasSpilledVGPRs", false);
 }
 

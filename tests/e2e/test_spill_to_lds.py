@@ -37,6 +37,22 @@ void k(volatile global uint *data, uint n PARAMETER) {
 """
 PRESETS = {"ATTRIBUTE": "amdgpu_flat_work_group_size(192, 192)", "PARAMETER": "", "COUNT": "30",
            "STATEMENT": "", "VGPRS": "32"}
+# It spills tuples, reloads single dwords, saves callee-saved VGPRs, and leaves AGPRs free.
+CALLEE = """\
+typedef uint quad __attribute__((ext_vector_type(4)));
+__attribute__((noinline)) void callee(volatile global quad *data) {
+    quad v[18];
+    uint agpr;
+    __asm volatile("; %0" : "=a"(agpr));
+    #pragma unroll
+    for (int i = 0; i < 18; i++)
+        v[i] = data[i];
+    #pragma unroll
+    for (int i = 0; i < 72; i++)
+        ((volatile global uint *)data)[i] = v[17 - i % 18][i / 18];
+}
+kernel void k(volatile global quad *data) { callee(data + __builtin_amdgcn_workitem_id_x() * 18); }
+"""
 INDEXING = "sum += (*(volatile global words *)data)[n & 15]"
 
 
@@ -115,6 +131,26 @@ class SpillToLds(DriverCase):
             listing = self.call("llvm-objdump-22", "-d", "b.hsaco").stdout
             self.assertIn("scratch_store_dwordx", listing)
 
+    def test_slots_that_llvm_may_move_to_agprs_get_no_offsets(self):
+        result = self.gcnpipe("verify", self.write("k.cl", CALLEE), "--target=gfx942", "-Dwaves=8",
+                              "--no-fallback", "--llc-arg=-enable-ipra=0", "--json", "--groups=1")
+        self.assertEqual(json.loads(result.stdout)["kernels"][0]["verdict"], "same")
+
+    def test_the_checker_refuses_offsets_that_llvm_may_ignore(self):
+        self.compile("--save-temps=t", cpu="gfx942", COUNT="96", STATEMENT=INDEXING)
+        good = self.read("t/regalloc.out.mir").decode()
+        broken = re.sub(r"hasSpilledVGPRs: +false", "hasSpilledVGPRs: true", good)
+        result = self.gcnpipe("check", "t/regalloc.in.mir", self.write("b.mir", broken), status=1)
+        self.assertIn("which LLVM ignores", result.stderr)
+
+    def test_a_split_work_group_gets_no_lds(self):
+        for options in ["--", "-mtgsplit"], ["--llc-arg=-mattr=+tgsplit"]:
+            for path in (), self.llc_without_bridge():
+                with self.subTest(options=options, path=path):
+                    figures = self.compile(*path, *options, cpu="gfx90a", COUNT="63")
+                    self.assertTrue(figures["vgpr_spills"])
+                    self.assertEqual(figures["lds_spills"], 0)
+
     def test_debug_information_changes_nothing(self):
         self.assertEqual(self.compile("--", "-g"), self.compile())
 
@@ -158,3 +194,6 @@ class SpillToLds(DriverCase):
         dynamic = [self.write(name, re.sub(r"dynLDSAlign: +1", "dynLDSAlign: 4", text))
                    for name, text in [("a.mir", before), ("b.mir", after)]]
         self.assertIn("comes at launch", self.gcnpipe("check", *dynamic, status=1).stderr)
+        split = [self.write(name, text.replace('-features"="', '-features"="+tgsplit,'))
+                 for name, text in [("a.mir", before), ("b.mir", after)]]
+        self.assertIn("may be split", self.gcnpipe("check", *split, status=1).stderr)
