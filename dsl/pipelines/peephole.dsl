@@ -344,17 +344,27 @@ rules divisions {
     }
     replace { %rest = V_MIN_U32_e32 %x, %less; }
   }
-  # A quotient is corrected a second time if d fits into x twice, which x / 2 tells sooner.
+  # A quotient is corrected twice. The subtraction between the two can tell whether d fits at first.
   rule fits_twice {
     match {
+      %fits = V_CMP_LE_U32_e64 %d, %x;
+      %once, _ = V_ADDC_U32_e64 0, %quotient, %fits, 0;
       %less = V_SUBREV_U32_e32 %d, %x;
       %rest = V_MIN_U32_e32 %x, %less;
-      %fits = V_CMP_LE_U32_e64 %d, %rest;
+      %fits_again = V_CMP_LE_U32_e64 %d, %rest;
+      %twice, _ = V_ADDC_U32_e64 0, %once, %fits_again, 0;
     }
-    where   one_use(%less) && one_use(%rest);
-    replace { %half = V_LSHRREV_B32_e32 1, %x;  %fits = V_CMP_LE_U32_e64 %d, %half; }
+    where one_use(%fits) && one_use(%once) && one_use(%less) && one_use(%rest) &&
+          one_use(%fits_again);
+    replace {
+      %difference, %borrow = V_SUB_CO_U32_e64 %x, %d, 0;
+      %sum, _ = V_SUBB_U32_e64 %quotient, -1, %borrow, 0;
+      %left = V_MIN_U32_e32 %x, %difference;
+      %carry = V_CMP_LE_U32_e64 %d, %left;
+      %twice, _ = V_ADDC_U32_e64 0, %sum, %carry, 0;
+    }
   }
-  # The same two for a uniform dividend.
+  # The same two for a uniform dividend. There, d fits twice if it fits into x / 2.
   rule scalar_subtract_if_fits {
     match { %less = S_SUB_I32 %x, %d;  S_CMP_GE_U32 %x, %d;  %rest = S_CSELECT_B32 %less, %x; }
     replace { %rest = S_MIN_U32 %x, %less; }

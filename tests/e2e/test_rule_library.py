@@ -98,8 +98,9 @@ RULES = {
     "product_with_constant": (
         "%40 = S_MOV_B32 16777215; %10 = V_MUL_LO_U32_e64 %1, %40", "%10", ("215", "216")),
     "fits_twice": (
+        "%30 = V_CMP_LE_U32_e64 %2, %1; %12, %31 = V_ADDC_U32_e64 0, %3, %30, 0;"
         "%10 = V_SUBREV_U32_e32 %2, %1; %11 = V_MIN_U32_e32 %10, %1;"
-        "%30 = V_CMP_LE_U32_e64 %2, %11", "%30", SHARED),
+        "%32 = V_CMP_LE_U32_e64 %2, %11; %13, %33 = V_ADDC_U32_e64 0, %12, %32, 0", "%13", SHARED),
     "scalar_subtract_if_fits": (
         SCALAR_FITS + "%41 = S_CSELECT_B32 %40, %7.sub0, implicit $scc", "%41",
         ("GE_U32", "GE_I32")),
