@@ -85,7 +85,7 @@ class Builds(Case):
         self.assertRegex(self.gcnpipe("report", "b").stdout, r"36, .*llc's code kept: .*spill")
 
     def test_spills_to_lds_are_counted_though_the_metadata_lacks_them(self):
-        for compile in COMPILE, OLDER_COMPILE:
+        for compile in COMPILE, OLDER_COMPILE, [*COMPILE, "-save-temps"]:
             self.build("b", "let waves = 8;", compile)
             self.assertRegex(self.gcnpipe("report", "b").stdout, r"\nLDS spills +[1-9]")
 

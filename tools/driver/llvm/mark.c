@@ -26,6 +26,18 @@ static Elf_Scn *next_comments(Elf *elf, Elf_Scn *section) {
     return NULL;
 }
 
+/* LLVM's assembler leaves the escapes of an .ident in, as in a compile with -save-temps. */
+static const char *unescaped(char *note) {
+    char *end = note;
+    const bool is_escaped = text_starts_with(note, "{\\\"");
+    for (const char *at = note; *at; at++) {
+        at += is_escaped && *at == '\\' && at[1];
+        *end++ = *at;
+    }
+    *end = '\0';
+    return note;
+}
+
 static word_list find_in_comments(gcn_arena *arena, Elf *elf, const char *start) {
     word_list found = {0};
     for (Elf_Scn *section = NULL; (section = next_comments(elf, section));) {
@@ -34,9 +46,9 @@ static word_list find_in_comments(gcn_arena *arena, Elf *elf, const char *start)
         for (size_t at = 0, length; text && at < data->d_size; at += length + 1) {
             length = strnlen(text + at, data->d_size - at);
             if (length > strlen(start) && memcmp(text + at, start, strlen(start)) == 0)
-                GCN_PUSH(
-                    arena, &found,
-                    gcn_arena_string(arena, text + at + strlen(start), length - strlen(start)));
+                GCN_PUSH(arena, &found,
+                         unescaped(gcn_arena_string(arena, text + at + strlen(start),
+                                                    length - strlen(start))));
         }
     }
     return found;
