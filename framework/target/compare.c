@@ -33,9 +33,12 @@ static uint32_t vector_excess(const gcn_budget *budget, const gcn_pressure *pres
     return larger(surplus(vectors_of(budget, pressure) + more, budget->vectors), unnameable);
 }
 
+uint32_t gcn_lane_vgprs(const gcn_budget *budget, uint32_t sgprs) {
+    return divide_up(surplus(sgprs, budget->registers[GCN_SGPR]), budget->target->wave_size);
+}
+
 uint32_t gcn_pressure_excess(const gcn_budget *budget, const gcn_pressure *pressure) {
-    uint32_t lane_registers = divide_up(scalar_excess(budget, pressure), budget->target->wave_size);
-    return vector_excess(budget, pressure, lane_registers);
+    return vector_excess(budget, pressure, gcn_lane_vgprs(budget, pressure->pieces[GCN_SGPR]));
 }
 
 static int fewer(uint32_t a, uint32_t b) {

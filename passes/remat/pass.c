@@ -48,13 +48,16 @@ typedef struct search {
     uint32_t wanted; /* waves, or 0 */
     double tolerance;
     int32_t margin;
+    int32_t lane_vgprs;      /* for the SGPRs that will spill all the same */
     uint32_t most;           /* the waves at which to stop */
     uint32_t agprs;          /* at their peak */
     sweep_result last_sweep; /* which tells what stands in the way of more waves */
 } search;
 
 static uint32_t waves_of(const search *self, gcn_function *fn) {
-    return gcn_pressure_waves(&self->budget, &gcn_pressures_of(fn)->peak);
+    gcn_pressure peak = gcn_pressures_of(fn)->peak;
+    peak.pieces[GCN_VGPR] += gcn_lane_vgprs(&self->budget, peak.pieces[GCN_SGPR]);
+    return gcn_pressure_waves(&self->budget, &peak);
 }
 
 /* Goals */
@@ -71,8 +74,9 @@ static pressure_goal goal_of_budget(const search *self) {
 
 static pressure_goal goal_of_waves(const search *self, uint32_t waves) {
     int32_t sgprs = limit_at(self, waves, GCN_SGPR);
+    int32_t vgprs = limit_at(self, waves, GCN_VGPR) - self->margin - self->lane_vgprs;
     return (pressure_goal){
-        .limits = {[GCN_SGPR] = sgprs, [GCN_VGPR] = limit_at(self, waves, GCN_VGPR) - self->margin},
+        .limits = {[GCN_SGPR] = sgprs, [GCN_VGPR] = vgprs},
         .required = {[GCN_SGPR] = sgprs < limit_at(self, 1, GCN_SGPR), [GCN_VGPR] = true}};
 }
 
@@ -174,6 +178,7 @@ static bool improve(search *self, gcn_function *fn, draft *code) {
     bool spills_less = is_over_budget(self, fn) && avoid_spills(self, code);
     if (spills_less)
         take_snapshot(&best, code, start);
+    self->lane_vgprs = (int32_t)gcn_lane_vgprs(&self->budget, (uint32_t)draft_peak(code, GCN_SGPR));
     if (draft_peak(code, GCN_VGPR) <= limit_at(self, 1, GCN_VGPR) || self->wanted)
         gain_waves(self, fn, code, &best);
     if (!best.snapshot)

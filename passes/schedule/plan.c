@@ -54,6 +54,7 @@ static void set_limits(plan *self) {
     const gcn_budget *budget = self->budget;
     const gcn_span *whole_wave;
     self->whole_wave_vgprs = (int32_t)gcn_info_regs(self->fn, "wwmReservedRegs", &whole_wave);
+    self->lane_vgprs = (int32_t)gcn_lane_vgprs(budget, (uint32_t)self->all.boundary_peak.scalar);
     self->unreserved =
         (regs){count_unreserved(budget, GCN_VGPR), count_unreserved(budget, GCN_SGPR),
                count_unreserved(budget, GCN_AGPR)};
@@ -101,7 +102,7 @@ regs plan_limit(const plan *self, uint32_t waves) {
         use.agprs = gcn_register_limit(budget, waves, GCN_AGPR, use);
     uint32_t vectors =
         is_split ? use.vgprs : gcn_vector_count(budget->target, use.vgprs, use.agprs);
-    regs limit = {.vector = (int32_t)vectors - self->whole_wave_vgprs,
+    regs limit = {.vector = (int32_t)vectors - self->whole_wave_vgprs - self->lane_vgprs,
                   .scalar = (int32_t)gcn_register_limit(budget, waves, GCN_SGPR, use),
                   .accumulator = is_split ? (int32_t)use.agprs : 0};
     return regs_min(limit, self->unreserved);

@@ -33,6 +33,7 @@ typedef struct plan {
     region_plan *regions;
     double busiest;           /* cycles of the pipe that has the most to do */
     int32_t whole_wave_vgprs; /* reserved, and counted at any number of waves */
+    int32_t lane_vgprs;       /* for the SGPRs that spill in any order */
     regs unreserved;          /* what the budget leaves for values */
     bool tight;               /* the allocator needs next to nothing beyond the pressure */
     /* Waves beyond this many count for nothing: the input's, where LDS comes at launch. */

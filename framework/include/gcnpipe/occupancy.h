@@ -101,6 +101,8 @@ typedef struct gcn_pressure {
 GCN_API uint32_t gcn_pressure_waves(const gcn_budget *budget, const gcn_pressure *pressure);
 /* Vector registers over the budget, with those that spilled SGPRs would take. */
 GCN_API uint32_t gcn_pressure_excess(const gcn_budget *budget, const gcn_pressure *pressure);
+/* The VGPRs in whose lanes the SGPRs beyond the budget will be kept. */
+GCN_API uint32_t gcn_lane_vgprs(const gcn_budget *budget, uint32_t sgprs);
 /* Negative if `a` is better, positive if `b` is: by waves up to `target_waves`, then excess over
  * the budget, then tuple weight, then count. */
 GCN_API int gcn_pressure_compare(const gcn_budget *budget, uint32_t target_waves,
