@@ -10,6 +10,7 @@
  * rules that may end there. A rule is matched backwards from the root (match.c), its replacement is
  * drafted (plan.c) and checked against the live values (safety.c), and then takes the root's place
  * (replace.c), where the walk goes on. On request it explains why a rule did not fire. */
+#include "analysis/repair_flags.h"
 #include "rules/index.h"
 #include "rules/matcher.h"
 
@@ -132,6 +133,7 @@ static bool has_root(const rule_set *set, const gcn_block *block) {
 }
 
 static gcn_status rewrite_blocks(rewriter *self, gcn_arena *arena) {
+    bool *has_changed = GCN_NEW(arena, bool, gcn_function_num_blocks(self->fn));
     for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
         if (!has_root(self->set, gcn_function_block(self->fn, id)))
             continue;
@@ -139,9 +141,10 @@ static gcn_status rewrite_blocks(rewriter *self, gcn_arena *arena) {
             prepare(self, arena);
         if (rewrite_block(self, id))
             return GCN_FAILED;
+        has_changed[id] = self->walk > 0; /* a block that changes is walked again */
     }
     if (self->match && gcn_editor_apply(self->match->values.editor))
-        gcn_repair_flags(self->fn);
+        gcn_repair_flags_locally(self->fn, self->match->values.liveness, has_changed);
     return GCN_OK;
 }
 

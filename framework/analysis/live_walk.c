@@ -133,6 +133,9 @@ static void find_events(live_walk *walk, const gcn_block *block, gcn_ids live_ou
         undo_step(walk, (live_step){block->instrs + begin, end - begin});
         end = begin;
     }
+}
+
+static void forget_needs(live_walk *walk, gcn_ids live_out) {
     for (uint32_t i = 0; i < live_out.count; i++)
         walk->needed[live_out.items[i] / 64] = 0;
     for (uint32_t i = 0; i < walk->events.count; i++)
@@ -168,7 +171,8 @@ static inline void replay(live_walk *walk, event_kind kind, bool live) {
 void live_walk_enter(live_walk *walk, const gcn_block *block, gcn_ids live_in, gcn_ids live_out) {
     find_events(walk, block, live_out);
     for (uint32_t i = 0; i < live_in.count; i++)
-        set_live(walk, live_in.items[i], true);
+        set_live(walk, live_in.items[i], gcn_bits_test(walk->needed, live_in.items[i]));
+    forget_needs(walk, live_out);
 }
 
 void live_walk_read(live_walk *walk) {

@@ -23,6 +23,7 @@ typedef struct live_walk {
 /* `reserved` is the bit set of units to leave out of the pressure, or NULL. */
 void live_walk_init(live_walk *walk, const gcn_function *fn, const uint64_t *reserved,
                     gcn_arena *arena);
+/* Of `live_in`, what the block neither reads nor passes on is left out. */
 void live_walk_enter(live_walk *walk, const gcn_block *block, gcn_ids live_in, gcn_ids live_out);
 void live_walk_read(live_walk *walk);  /* ends the values that the next step reads last */
 void live_walk_write(live_walk *walk); /* begins those that it writes */

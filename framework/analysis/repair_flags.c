@@ -4,6 +4,8 @@
  * tuple that is read with a piece unwritten would keep that piece alive around a loop. A draft of
  * each block therefore moves the marks to where they are certain, and liveness is solved on that.
  */
+#include "analysis/repair_flags.h"
+
 #include "analysis/live_walk.h"
 #include "ir/function.h"
 
@@ -202,24 +204,46 @@ static void repair_block(repair *self, uint32_t id) {
         gcn_block_set_instrs(self->fn, id, instrs, block->num_instrs);
 }
 
-void gcn_repair_flags(gcn_function *fn) {
-    uint32_t num_blocks = gcn_function_num_blocks(fn);
+static void begin_repair(repair *self, gcn_function *fn) {
     gcn_arena *scratch = gcn_arena_create(fn->private);
-    repair self = {.fn = fn,
-                   .scratch = scratch,
-                   .run_of = GCN_NEW(scratch, uint32_t, gcn_function_num_vregs(fn)),
-                   .written_in = GCN_NEW(scratch, uint32_t, gcn_function_num_pieces(fn)),
-                   .renewed_in = GCN_NEW(scratch, uint32_t, gcn_function_num_pieces(fn))};
-    GCN_PUSH(scratch, &self.runs, (write_run){.block = GCN_NONE});
-    gcn_block *drafts = GCN_NEW(scratch, gcn_block, num_blocks);
+    *self = (repair){.fn = fn,
+                     .scratch = scratch,
+                     .run_of = GCN_NEW(scratch, uint32_t, gcn_function_num_vregs(fn)),
+                     .written_in = GCN_NEW(scratch, uint32_t, gcn_function_num_pieces(fn)),
+                     .renewed_in = GCN_NEW(scratch, uint32_t, gcn_function_num_pieces(fn))};
+    GCN_PUSH(scratch, &self->runs, (write_run){.block = GCN_NONE});
+    live_walk_init(&self->walk, fn, NULL, scratch);
+}
+
+static void walk_draft(repair *self, uint32_t id, const gcn_block *draft,
+                       const gcn_liveness *liveness) {
+    live_walk_enter(&self->walk, draft, liveness->live_in[id], liveness->live_out[id]);
+    repair_block(self, id);
+    live_walk_leave(&self->walk, liveness->live_out[id]);
+}
+
+void gcn_repair_flags(gcn_function *fn) {
+    const uint32_t num_blocks = gcn_function_num_blocks(fn);
+    repair self;
+    begin_repair(&self, fn);
+    gcn_block *drafts = GCN_NEW(self.scratch, gcn_block, num_blocks);
     for (uint32_t id = 0; id < num_blocks; id++)
         drafts[id] = draft_block(&self, id);
-    const gcn_liveness *liveness = liveness_solve(fn, drafts, scratch);
-    live_walk_init(&self.walk, fn, NULL, scratch);
-    for (uint32_t id = 0; id < num_blocks; id++) {
-        live_walk_enter(&self.walk, &drafts[id], liveness->live_in[id], liveness->live_out[id]);
-        repair_block(&self, id);
-        live_walk_leave(&self.walk, liveness->live_out[id]);
+    const gcn_liveness *liveness = liveness_solve(fn, drafts, self.scratch);
+    for (uint32_t id = 0; id < num_blocks; id++)
+        walk_draft(&self, id, &drafts[id], liveness);
+    gcn_arena_free(self.scratch);
+}
+
+/* A partial write in any block needs `undef` once the writes before it have gone. */
+void gcn_repair_flags_locally(gcn_function *fn, const gcn_liveness *earlier,
+                              const bool *has_changed) {
+    repair self;
+    begin_repair(&self, fn);
+    for (uint32_t id = 0; id < gcn_function_num_blocks(fn); id++) {
+        const gcn_block draft = draft_block(&self, id);
+        if (has_changed[id] || self.write_runs.count)
+            walk_draft(&self, id, &draft, earlier);
     }
-    gcn_arena_free(scratch);
+    gcn_arena_free(self.scratch);
 }

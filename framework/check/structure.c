@@ -6,9 +6,33 @@
 
 #include <gcnpipe/host.h>
 
+#include <string.h>
+
 enum { MOST_REPORTS = 8 };
 
+#define BEGINS_WITH(vector, first) \
+    ((vector).count >= (first).count && \
+     (!(first).count || \
+      !memcmp((vector).items, (first).items, (first).count * sizeof *(first).items)))
+
+/* Per id, the instruction of the input. One that is still there has no new fault of its own, unless
+ * what it refers to has changed: then NULL. */
+static const gcn_instr **find_old_instrs(const inspection *self) {
+    if (!self->input || self->input->root != self->fn->root)
+        return NULL;
+    const ir_body *old = &self->input->body, *new = &self->fn->body;
+    if (old->state != new->state || old->info != new->info || new->num_ids < old->num_ids ||
+        !BEGINS_WITH(new->vregs, old->vregs) || !BEGINS_WITH(new->frame, old->frame))
+        return NULL;
+    const gcn_instr **by_id = GCN_NEW(self->arena, const gcn_instr *, new->num_ids);
+    for (const gcn_block *at = old->blocks.items; at < old->blocks.items + old->blocks.count; at++)
+        for (uint32_t i = 0; i < at->num_instrs; i++)
+            by_id[at->instrs[i]->id] = at->instrs[i];
+    return by_id;
+}
+
 static void inspect(inspection *self) {
+    const gcn_instr **old = find_old_instrs(self);
     self->budget = gcn_budget_of(self->fn);
     self->state = gcn_function_state(self->fn);
     for (uint32_t id = 0; id < gcn_function_num_blocks(self->fn); id++) {
@@ -22,7 +46,8 @@ static void inspect(inspection *self) {
             if (ending && !(flags & GCN_OP_TERMINATOR) && !(self->instr->flags & GCN_INSTR_BUNDLED))
                 fault(self, RULE_TERMINATORS, 0, "follows a terminator");
             ending |= (flags & GCN_OP_TERMINATOR) != 0;
-            inspect_instr(self);
+            if (!old || old[self->instr->id] != self->instr)
+                inspect_instr(self);
         }
     }
     inspect_registers(self);

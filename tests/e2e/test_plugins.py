@@ -21,7 +21,8 @@ class Headers(Case):
     def test_the_library_exports_the_public_api_and_nothing_else(self):
         text = "".join(header.read_text() for header in (INCLUDE / "gcnpipe").glob("*.h"))
         declared = set(re.findall(r"^GCN_API [^(;]*?(\w+)\(", text, re.M))
-        declared.add("gcn_record_rewrite")  # private: the rule engine, in another library, needs it
+        # Private: the rule engine, in another library, needs them.
+        declared |= {"gcn_record_rewrite", "gcn_repair_flags_locally"}
         listing = self.call("nm", "-D", "--defined-only", BUILD / "lib" / "libgcnpipe.so").stdout
         self.assertEqual({line.split()[-1] for line in listing.splitlines()}, declared)
 
