@@ -97,6 +97,14 @@ class Engine(Case):
                                 "S_ENDPGM 0, implicit $vgpr2")
             self.assertIn(f"rule hits: r {hits}", result.stderr)
 
+    def test_a_later_partial_write_gets_undef_once_it_is_the_first(self):
+        code = ["undef %3.sub0:vreg_64 = V_XOR_B32_e32 %1, %0, implicit $exec",
+                "%4:vgpr_32 = V_ADD_U32_e32 %0, %3.sub0, implicit $exec\n  bb.1:",
+                "%3.sub1:vreg_64 = COPY %4", "%9:vgpr_32 = COPY %3.sub1"]
+        result = self.apply(FUSE, code).stdout
+        self.assertNotIn("V_XOR", result)
+        self.assertIn("undef %3.sub1", result)
+
     def test_an_integer_source_takes_no_inline_half(self):
         widen = "match { %r = V_ADD_U16_e32 k, %y; } replace { %r = V_ADD_U16_e64 k, %y, 0; }"
         for number, hits in (-1, 1), (65535, 0), (0x3C00, 0):
