@@ -145,3 +145,13 @@ class Modes(LaunchCase):
         for name in "k.d", "own.d":
             for needed in r"device\ only.h", "k.hip", "default.dsl", "allocate.so":
                 self.assertIn(needed, self.read(name).decode())
+
+    def test_clang_15s_bitcode_is_of_code_object_version_4(self):
+        self.write("clang++", """#!/bin/sh
+            clang++-19 "$@" 2>said; status=$?; sed 's/version 19/version 15/' said >&2
+            exit $status""").chmod(0o755)
+        self.write("a.hip", SOURCE.split("#endif")[1])
+        self.gcnpipe("launch", "default", "--", "./clang++", *BARE[1:-1], "--offload-arch=gfx906",
+                     "-O2", "-Xclang", "-mcode-object-version=none", "--cuda-device-only", "-S",
+                     "a.hip", "-o", "a.s")
+        self.assertIn(".amdhsa_code_object_version 4", (self.dir / "a.s").read_text())

@@ -23,7 +23,10 @@ __attribute__((global, amdgpu_flat_work_group_size(1, 256))) void flip(volatile 
 """
 COMPILE = "clang++-22 -x hip -nogpuinc -nogpulib --offload-arch=gfx906 -O3 -fPIC -c".split()
 TO_SCRATCH = "let lds_spills = false;"
-OLDER_COMPILE = ["clang++-19", *COMPILE[1:]]
+# With what hipcc and the clang behind it add.
+OLDER_COMPILE = ["clang++-19", *COMPILE[1:], "-mllvm", "-treat-scalable-fixed-error-as-warning",
+                 "-mllvm", "-amdgpu-early-inline-all=true",
+                 "-mllvm", "-amdgpu-function-calls=false"]
 
 
 class Builds(Case):

@@ -83,14 +83,21 @@ static bool is_llcs_without_f(const char *flag) {
     return false;
 }
 
+/* Older clangs, such as 15, add this one by themselves. It is for other processors, and llc 22 no
+ * longer knows it. */
+static void add_llvm_option(gcn_arena *arena, word_list *llc_flags, const char *option) {
+    if (strcmp(option, "-treat-scalable-fixed-error-as-warning") != 0)
+        GCN_PUSH(arena, llc_flags, option);
+}
+
 void clang_add_llc_flags(gcn_arena *arena, word_list *llc_flags, const word_list *flags) {
     for (uint32_t i = 0; i < flags->count; i++) {
         const char *flag = flags->items[i];
         bool has_value = i + 1 < flags->count;
         if (has_value && strcmp(flag, "-mllvm") == 0)
-            GCN_PUSH(arena, llc_flags, flags->items[++i]);
+            add_llvm_option(arena, llc_flags, flags->items[++i]);
         else if (text_starts_with(flag, "-mllvm="))
-            GCN_PUSH(arena, llc_flags, flag + strlen("-mllvm="));
+            add_llvm_option(arena, llc_flags, flag + strlen("-mllvm="));
         else if (has_value && strcmp(flag, "-target-feature") == 0)
             GCN_PUSH(arena, llc_flags, gcn_arena_format(arena, "-mattr=%s", flags->items[++i]));
         else if (text_starts_with(flag, "-Rpass-analysis="))

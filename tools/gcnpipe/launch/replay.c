@@ -53,6 +53,9 @@ static compile_options options_for(const launcher *self, const word_list *job,
     options.level = level ? level : "0";
     options.llvm = options.llvm ? options.llvm : llvm_of(self, job);
     options.llc_flags = (word_list){0};
+    /* Up to 15, clang's bitcode names its code object version only if that is not 4. */
+    if (self->plan.clang_version && self->plan.clang_version <= 15)
+        ADD_WORDS(arena, &options.llc_flags, "-amdhsa-code-object-version=4");
     clang_add_llc_flags(arena, &options.llc_flags, job);
     words_add_list(arena, &options.llc_flags, &self->options->llc_flags);
     if (options.temps_dir)
