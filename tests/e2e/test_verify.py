@@ -90,6 +90,13 @@ class Verify(Case):
         self.assertNotEqual(self.verdicts("a.hsaco", "b.hsaco", "--memory-only")[0]["verdict"],
                             "different")
 
+    def test_an_order_may_be_tested_on_other_values(self):
+        text = """kernel void k(global unsigned *out, global const unsigned *in) {
+            unsigned x = in[ID] | 1 << 30, d = in[0] % 1000 + (3 << 28), half_x = x >> 1;
+            __asm("" : "+v"(half_x));
+            out[ID] = B(x >= 2 * d, half_x >= d); }"""
+        self.compare(text, "same")
+
     def test_arguments_overlap_only_where_they_may(self):
         text = """kernel void k(global int *%s a, global %s *b, global int *restrict out) {
             int early = b[ID]; a[ID] = 77; out[ID] = B(b[ID], early); }"""

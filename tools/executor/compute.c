@@ -8,11 +8,22 @@ static void evaluate(const computation *computed, isa_values *values) {
         isa_evaluate_wave(computed->semantics, values);
 }
 
+static bool tests_equality(const isa_semantics *semantics) {
+    for (uint32_t i = 0; i < semantics->num_nodes; i++) {
+        const isa_node *node = &semantics->nodes[i];
+        if (node->op == ISA_EQ && node->args[0] == semantics->compared[0] &&
+            node->args[1] == semantics->compared[1])
+            return true;
+    }
+    return false;
+}
+
 static void observe_comparison(wave *self, const computation *computed, bool poisoned) {
     const exec_observer *observer = &self->worker->dispatch->launch->observer;
     const uint16_t *nodes = computed->semantics->compared;
     exec_comparison comparison = {.site = wave_site(self, wave_exec(self)),
                                   .scalar = computed->is_scalar,
+                                  .is_equality = tests_equality(computed->semantics),
                                   .left = self->worker->values[nodes[0]],
                                   .right = self->worker->values[nodes[1]]};
     for (uint32_t i = 0; i < 2; i++) {

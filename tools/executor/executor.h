@@ -95,6 +95,7 @@ typedef struct exec_access {
 typedef struct exec_comparison {
     exec_site site;
     bool scalar;
+    bool is_equality;             /* of integers, or its negation */
     uint64_t poisoned;            /* the lanes in which either is poison */
     const uint64_t *left, *right; /* by lane */
 } exec_comparison;

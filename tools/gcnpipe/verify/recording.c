@@ -113,8 +113,10 @@ static void observe_operand(recording *self, const exec_comparison *comparison,
     }
 }
 
+/* A wrong value hardly ever changes the outcome of an equality. It does that of an order, which
+ * right code may also test on other values: x >= 2d as x / 2 >= d. */
 static void on_compare(const exec_comparison *comparison, void *data) {
-    if (comparison->scalar)
+    if (comparison->scalar || !comparison->is_equality)
         return;
     observe_operand(data, comparison, comparison->left);
     observe_operand(data, comparison, comparison->right);
