@@ -1,13 +1,14 @@
 /* Finds the slots in added LDS, and proves that no two lanes share a dword of them. */
 #include "target/arithmetic.h"
 
+#include "analysis/spare_lds.h"
 #include "check/proof.h"
 
 #include <gcnpipe/info.h>
 
 #include <string.h>
 
-enum { DWORD = 4, ADDRESSABLE = 1 << 16 /* by the 16 bits of M0 and of an offset */ };
+enum { DWORD = 4 };
 enum { ACCESS_DATA, ACCESS_OFFSET, ACCESS_GDS };
 
 /* The one way of drawing the wave's offset that the checker knows. All waves clear a counter and
@@ -87,20 +88,13 @@ static bool returns_to_entry(const gcn_function *fn) {
 
 /* NULL if there is none. */
 static const char *objection_to(const proof *self, int64_t had, int64_t has) {
-    const gcn_function *before = self->before.fn;
     if (has < had)
         return "the function may use all of the former";
-    if (!gcn_function_is_entry(before) || self->before.final)
-        return "only a kernel whose code is not yet final can be given more";
-    if (gcn_function_attribute(before, GCN_ATTRIBUTE_LDS_AT_LAUNCH) ||
-        gcn_info_int(before, "dynLDSAlign") > 1)
-        return "the LDS that comes at launch may begin where the former ends";
-    const char *features = gcn_function_attribute(before, "target-features");
-    if (features && strstr(features, "+tgsplit"))
-        return "a work-group that may be split among compute units can have none";
-    if (has > smaller(self->before.target->lds_bytes, ADDRESSABLE))
+    if (self->before.final)
+        return "code that is final cannot be given more";
+    if (has > smaller(self->before.target->lds_bytes, LDS_SPILL_REACH))
         return "that is more than a spill can reach";
-    return NULL;
+    return objection_to_more_lds(self->before.fn);
 }
 
 gcn_status lds_slots_find(proof *self) {

@@ -14,7 +14,7 @@ typedef uint words __attribute__((ext_vector_type(16)));
 __attribute__((noinline)) uint callee(uint x) { return x * 7; }
 kernel __attribute__((amdgpu_num_vgpr(VGPRS), ATTRIBUTE))
 void k(volatile global uint *data, uint n PARAMETER) {
-    local uchar own[5];
+    OWN uchar own[5];
     uint id = (ID(z) * SIZE(y) + ID(y)) * SIZE(x) + ID(x), v[COUNT], sum = id;
     data += id * COUNT;
     #pragma unroll
@@ -36,7 +36,7 @@ void k(volatile global uint *data, uint n PARAMETER) {
 }
 """
 PRESETS = {"ATTRIBUTE": "amdgpu_flat_work_group_size(192, 192)", "PARAMETER": "", "COUNT": "30",
-           "STATEMENT": "", "VGPRS": "32"}
+           "STATEMENT": "", "VGPRS": "32", "OWN": "local"}
 # It spills tuples, reloads single dwords, saves callee-saved VGPRs, and leaves AGPRs free.
 CALLEE = """\
 typedef uint quad __attribute__((ext_vector_type(4)));
@@ -166,6 +166,13 @@ class SpillToLds(DriverCase):
                     figures = self.compile(*path, **case)
                     self.assertTrue(figures["vgpr_spills"])
                     self.assertEqual(figures["lds_spills"], 0)
+
+    def test_a_kernel_that_declares_no_lds_may_reach_the_launchs_by_a_flat_pointer(self):
+        flat_store = "*(volatile generic uint *)(local uint *)(size_t)n = sum"
+        for statement, has_rows in ("", True), (flat_store, False):
+            with self.subTest(statement):
+                figures = self.compile("--", "-cl-std=CL2.0", OWN="private", STATEMENT=statement)
+                self.assertEqual(figures["lds_spills"] > 0, has_rows)
 
     def test_the_checker_refuses_what_is_broken(self):
         self.compile("--save-temps=a", "-Dlds_spills=false", STATEMENT=INDEXING)
