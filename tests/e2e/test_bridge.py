@@ -36,6 +36,27 @@ kernel void k(global volatile int *p) {
     EACH p[i] += held[i];
 }
 """
+# The rule leaves a pair whose halves are never live together, once for each XOR.
+HALVES = """\
+rules halves {
+  rule or_minus_and {
+    match { %unlike = V_XOR_B32_e32 %a, %b; }
+    replace {
+      %pair.sub0:vreg_64 = V_OR_B32_e32 %a, %b;
+      %either = V_MOV_B32_e32 %pair.sub0;
+      %pair.sub1 = V_AND_B32_e32 %a, %b;
+      %unlike = V_SUB_U32_e32 %either, %pair.sub1;
+    }
+  }
+}
+stage pre_ra { halves; }
+"""
+XORS = """\
+kernel void k(global uint4 *data) {
+    data += __builtin_amdgcn_workitem_id_x();
+    data[0] ^= data[256];
+}
+"""
 CRASHES = """
 #include <gcnpipe/gcnpipe.h>
 #include <stdlib.h>
@@ -123,6 +144,11 @@ class Gains(BridgeCase):
         first = int(re.search(r"global_load_dwordx4 v\[(\d+):", self.read("k.s").decode())[1])
         self.assertGreater(first, 9)
         self.assertLess(self.kernels("k.s")["k"]["vgpr_count"], 40)  # the convention starts there
+
+    def test_each_unconnected_live_range_gets_a_register_of_its_own(self):
+        report = self.gcnpipe("verify", self.write("k.cl", XORS), "--target=gfx906", "--groups=1",
+                              "--pipeline", self.write("p.dsl", HALVES), "--no-fallback", VERIFY)
+        self.assertRegex(report.stdout, r"k +same")
 
     def test_a_tail_call_may_lose_the_return_address(self):
         self.run_quietly("default", FAULTS / "tail-call-clobber.ll", "--target=gfx906", "-ok.s",

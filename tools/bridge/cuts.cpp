@@ -62,11 +62,14 @@ struct SplitComponents : MachineFunctionPass {
     }
     bool runOnMachineFunction(MachineFunction &mf) override {
         LiveIntervals &intervals = getAnalysis<LiveIntervalsWrapperPass>().getLIS();
-        SmallVector<LiveInterval *> parts;
-        for (unsigned index = 0, end = mf.getRegInfo().getNumVirtRegs(); index < end; index++)
+        const unsigned count = mf.getRegInfo().getNumVirtRegs();
+        for (unsigned index = 0; index < count; index++) {
+            /* LLVM fills the first intervals of this list, so it must be empty each time. */
+            SmallVector<LiveInterval *> parts;
             if (const Register reg = Register::index2VirtReg(index); intervals.hasInterval(reg))
                 intervals.splitSeparateComponents(intervals.getInterval(reg), parts);
-        return !parts.empty();
+        }
+        return mf.getRegInfo().getNumVirtRegs() > count;
     }
 };
 
