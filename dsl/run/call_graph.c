@@ -80,7 +80,7 @@ static call_node *measure_alone(gcn_function *fn, gcn_arena *arena) {
         .cost = *gcn_cost_of(fn)->by_depth,
     };
     node->cost.elapsed_in_block = NULL;
-    node->cost.by_depth = NULL;
+    node->cost.by_depth = node->cost.by_guess = NULL;
     scan_code(node, fn, arena);
     node->registers = node->own_registers;
     return node;

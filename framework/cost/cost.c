@@ -132,7 +132,7 @@ static gcn_cost *add_up(gcn_function *fn, gcn_arena *arena, const block_time *ti
     cost->scratch_cycles = cost->scratch_dwords * scratch_cycles;
     cost->waves = waves;
     cost->cycles = gcn_cost_cycles(cost, waves);
-    cost->by_depth = cost;
+    cost->by_depth = cost->by_guess = cost;
     return cost;
 }
 
@@ -153,6 +153,7 @@ static const void *compute_cost(gcn_function *fn, gcn_arena *arena) {
         add_expected_spills(fn, times, price, scratch);
     cost->whole = *add_up(fn, arena, times, loops->frequency, waves, price);
     cost->whole.by_depth = add_up(fn, arena, times, loops->frequency_by_depth, waves, price);
+    cost->whole.by_guess = add_up(fn, arena, times, loops->frequency_by_guess, waves, price);
     gcn_arena_free(scratch);
     return cost;
 }

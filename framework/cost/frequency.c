@@ -10,9 +10,12 @@ enum { GUESSED_TRIPS = 8, DEEPEST_GUESSED_LOOP = 4, MOST_RUNS = 1 << 20 };
  * disagree. A lower weight comes from __builtin_expect, a profile or a trap. */
 static const double rare = 1.0 / 64;
 
+static double probability_of(const gcn_edge *edge) {
+    return edge->probability == GCN_NONE ? 1 : ldexp(edge->probability, -31);
+}
+
 static double edge_weight(const gcn_edge *edge) {
-    const double probability = edge->probability == GCN_NONE ? 1 : ldexp(edge->probability, -31);
-    return probability < rare ? rare : 1;
+    return probability_of(edge) < rare ? rare : 1;
 }
 
 /* Per block, the share of the trips of its loop in which it runs. Every loop is left once. */
@@ -29,6 +32,25 @@ static double *reach_blocks(gcn_function *fn, const gcn_loops *loops, gcn_arena 
             if (cfg->position[edge->block] > i)
                 reach[edge->block] =
                     fmax(reach[edge->block], reach[id] * (leaves ? 1 : edge_weight(edge)));
+        }
+    }
+    return reach;
+}
+
+/* The same if a wave took each branch as LLVM guesses that a lane does. */
+static double *reach_by_guess(gcn_function *fn, const gcn_loops *loops, gcn_arena *arena) {
+    const gcn_cfg *cfg = gcn_cfg_of(fn);
+    const uint32_t *dominator = gcn_dominators_of(fn)->parent;
+    double *reach = GCN_NEW(arena, double, gcn_function_num_blocks(fn));
+    for (uint32_t i = 0; i < cfg->order.count; i++) {
+        const uint32_t id = cfg->order.items[i];
+        const gcn_block *block = gcn_function_block(fn, id);
+        reach[id] = i ? fmin(reach[dominator[id]], reach[id]) : 1;
+        for (const gcn_edge *edge = block->successors;
+             edge < block->successors + block->num_successors; edge++) {
+            const bool leaves = !gcn_loop_contains(loops, loops->innermost[id], edge->block);
+            if (cfg->position[edge->block] > i)
+                reach[edge->block] += reach[id] * (leaves ? 1 : probability_of(edge));
         }
     }
     return reach;
@@ -53,8 +75,12 @@ static double *count_runs(gcn_function *fn, const gcn_loops *loops, const uint32
 void weigh_blocks(gcn_function *fn, gcn_loops *loops, gcn_arena *arena) {
     double *frequency = count_runs(fn, loops, constant_trips(fn, loops, arena), arena);
     const double *reach = reach_blocks(fn, loops, arena);
-    for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++)
+    double *by_guess = reach_by_guess(fn, loops, arena);
+    for (uint32_t block = 0; block < gcn_function_num_blocks(fn); block++) {
+        by_guess[block] *= frequency[block];
         frequency[block] *= reach[block] ? reach[block] : 1; /* 0 if it is unreachable */
+    }
+    loops->frequency_by_guess = by_guess;
     loops->frequency = frequency;
     loops->frequency_by_depth = count_runs(fn, loops, NULL, arena);
 }

@@ -4,7 +4,7 @@
 
 #include <gcnpipe/analysis.h>
 
-/* Sets the two frequencies, from all else that `loops` has. */
+/* Sets the frequencies, from all else that `loops` has. */
 void weigh_blocks(gcn_function *fn, gcn_loops *loops, gcn_arena *arena);
 
 /* trips.c: per loop, how often its header runs each time that it is entered; 0 if not constant. */

@@ -94,6 +94,18 @@ static bool adds_resident_wave(const search *self, gcn_function *fn, uint32_t wa
            gcn_resident_waves(self->budget.target, &groups, waves - 1);
 }
 
+/* The model runs all guarded code, so the waves may only be hiding the latency of code that hardly
+ * ever runs, such as a search's on a hit. The arithmetic must not be a clear loss without that. */
+static bool loses_if_guards_skip(gcn_function *fn, const gcn_cost_change *added, uint32_t waves) {
+    const gcn_cost *whole = gcn_cost_of(fn);
+    gcn_cost skipping = *whole->by_guess;
+    const double more = added->busy[GCN_PIPE_VALU] * skipping.busy[GCN_PIPE_VALU] /
+                        fmax(1, whole->busy[GCN_PIPE_VALU]);
+    skipping.busy[GCN_PIPE_VALU] += more;
+    skipping.elapsed += more;
+    return gcn_cost_cycles(&skipping, waves) > skipping.cycles * (1 + gcn_policy_get()->margin);
+}
+
 /* What is worth keeping of a draft's work. */
 typedef struct best_result {
     gcn_function *snapshot; /* or NULL */
@@ -123,7 +135,8 @@ static void gain_waves(search *self, gcn_function *fn, draft *code, best_result 
             fewest_cycles =
                 fmin(fewest_cycles, gcn_cost_with(fn, &added, counts ? best->waves : 1));
             const double cycles = gcn_cost_with(fn, &code->added, counts ? waves : 1);
-            if (cycles > fewest_cycles * (counts ? 1 + self->tolerance : 1))
+            if (cycles > fewest_cycles * (counts ? 1 + self->tolerance : 1) ||
+                loses_if_guards_skip(fn, &code->added, waves))
                 return;
             /* The model knows no caches, so more loads must gain beyond doubt. */
             if (code->added.busy[GCN_PIPE_VMEM] > added.busy[GCN_PIPE_VMEM] &&

@@ -90,6 +90,8 @@ typedef struct gcn_loops {
     bool is_irreducible; /* there is a cycle with several entries, which is not among the loops */
     /* `frequency` without trip counts and branch weights, which LLVM's passes may hide. */
     const double *frequency_by_depth;
+    /* `frequency` if a wave skipped guarded code as often as LLVM guesses that a lane does. */
+    const double *frequency_by_guess;
 } gcn_loops;
 GCN_API const gcn_loops *gcn_loops_of(gcn_function *fn);
 
@@ -177,6 +179,7 @@ typedef struct gcn_cost {
     double scratch_dwords, scratch_cycles;
     /* The same by `frequency_by_depth`: for comparing the code of two stages, or two compilers. */
     const struct gcn_cost *by_depth;
+    const struct gcn_cost *by_guess; /* by `frequency_by_guess` */
 } gcn_cost;
 GCN_API const gcn_cost *gcn_cost_of(gcn_function *fn);
 /* Its modelled cycles per wave at another number of waves. */
