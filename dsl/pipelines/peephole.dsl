@@ -247,11 +247,12 @@ rules narrow_products {
       %product = V_MAD_U32_U16_e64 0, %a, 0, %b, 0, %high, 0, 0;
     }
   }
-  # A dot product adds the two crosses, which leaves room for an addend.
+  # A dot product adds the two crosses, which leaves room for an addend. That of CDNA 3 must not
+  # exchange halves.
   rule product_add_of_halves {
     match { %wide, _ = V_MAD_U64_U32_e64 %a, %b, %c, 0; }
     where in_class(%a, vgpr_32) && in_class(%b, vs_32) && has_feature(dot) &&
-          busy_cycles(V_MAD_U64_U32_e64) > 12;
+          !has_feature(cdna3) && busy_cycles(V_MAD_U64_U32_e64) > 12;
     replace {
       %crosses = V_DOT2_U32_U16 4, %a, 8, %b, 8, 0, 0, 0, 0, 0, 0;
       %rest = V_LSHL_ADD_U32_e64 %crosses, 16, %c.sub0;
@@ -261,7 +262,7 @@ rules narrow_products {
   rule product_plus {
     match { %product = V_MUL_LO_U32_e64 %a, %b;  %sum = V_ADD_U32_e32 %product, %c; }
     where in_class(%a, vgpr_32) && in_class(%b, vs_32) && one_use(%product) && has_feature(dot) &&
-          busy_cycles(V_MUL_LO_U32_e64) > 12;
+          !has_feature(cdna3) && busy_cycles(V_MUL_LO_U32_e64) > 12;
     replace {
       %crosses = V_DOT2_U32_U16 4, %a, 8, %b, 8, 0, 0, 0, 0, 0, 0;
       %rest = V_LSHL_ADD_U32_e64 %crosses, 16, %c;
