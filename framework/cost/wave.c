@@ -99,6 +99,7 @@ static uint32_t immediate_of(const gcn_instr *instr) {
 
 static void run_instr(model_wave *wave, const gcn_instr *instr, block_time *time) {
     const gcn_opcode *opcode = instr->opcode;
+    const uint32_t in_assembly = gcn_assembly_valu_instrs(instr);
     if (!wave->waits_are_explicit && (opcode == wave->fence || opcode->flags & GCN_OP_CALL))
         wait_as_encoded(wave, 0);
     if (opcode == wave->waitcnt) {
@@ -107,6 +108,8 @@ static void run_instr(model_wave *wave, const gcn_instr *instr, block_time *time
         wave->clock.now += (int64_t)wave->clock.issue_cycles * (immediate_of(instr) + 1);
     } else if (opcode == wave->copy && instr->num_operands) {
         run_copy(wave, instr, time);
+    } else if (in_assembly) {
+        issue(wave, instr, GCN_PIPE_VALU, in_assembly * wave->clock.issue_cycles, time);
     } else if (opcode->pipe != GCN_PIPE_NONE) {
         const uint32_t dwords = gcn_scratch_dwords(instr);
         time->scratch_dwords += dwords;

@@ -164,6 +164,12 @@ static void describe(const builder *self, dag_node *node, const gcn_instr *instr
     node->pipe = (uint8_t)opcode->pipe;
     const uint32_t dwords = gcn_scratch_dwords(instr);
     node->busy = dwords ? (uint16_t)(dwords * self->scratch_cycles) : opcode->busy;
+    const uint32_t assembly_cycles =
+        gcn_assembly_valu_instrs(instr) * gcn_function_target(self->fn)->issue_cycles;
+    if (assembly_cycles) {
+        node->pipe = GCN_PIPE_VALU;
+        node->busy = assembly_cycles < UINT16_MAX ? (uint16_t)assembly_cycles : UINT16_MAX;
+    }
     node->latency = opcode->latency;
     node->waits_for_memory = opcode == self->fence || opcode == self->barrier;
 }

@@ -41,6 +41,12 @@ static void a_loop_meets_the_load_of_its_previous_trip(void **state) {
     assert_int_equal(cycles, ALU + 8 * (LOAD_BUSY + LOAD_LATENCY + ALU));
 }
 
+static void assembly_takes_the_time_of_its_vector_instructions(void **state) {
+    const char *body = "bb.0:\n  INLINEASM &\"v_subrev_u32 v0, v1, v2\\0A\\09v_mov_b32 v1, 0\\0A"
+                       "s_mov_b32 s0, 0\", 1\n";
+    assert_int_equal(elapsed(state, 0, body), 2 * ALU);
+}
+
 static void more_waves_approach_the_busiest_pipe(void **state) {
     (void)state;
     assert_float_equal(gcn_cost_at_waves(300, 100, 1), 300, 1e-3);
@@ -83,9 +89,12 @@ static void only_a_known_weight_makes_a_block_rare(void **state) {
                                             "  S_CBRANCH_SCC1 %%bb.2, implicit undef $scc\n"
                                             "bb.1:\n  S_NOP 0\nbb.2:\n  S_ENDPGM 0\n",
                                             weights[i]);
-        const double *frequency = gcn_loops_of(fixture_function(*state, "gfx906", body))->frequency;
+        const gcn_loops *loops = gcn_loops_of(fixture_function(*state, "gfx906", body));
+        const double *frequency = loops->frequency;
         assert_float_equal(frequency[1], i ? 1 : 1.0 / 64, 1e-6);
         assert_float_equal(frequency[2], 1, 1e-6);
+        assert_float_equal(loops->frequency_by_guess[1], i ? 3.0 / 8 : 1.0 / 2048, 1e-6);
+        assert_float_equal(loops->frequency_by_guess[2], 1, 1e-6);
     }
 }
 
@@ -125,6 +134,7 @@ int main(void) {
         FIXTURE_TEST(work_between_a_load_and_its_use_is_free),
         FIXTURE_TEST(final_code_waits_as_its_counts_say),
         FIXTURE_TEST(a_loop_meets_the_load_of_its_previous_trip),
+        FIXTURE_TEST(assembly_takes_the_time_of_its_vector_instructions),
         FIXTURE_TEST(more_waves_approach_the_busiest_pipe),
         FIXTURE_TEST(constant_trips_weigh_a_loop),
         FIXTURE_TEST(only_a_known_weight_makes_a_block_rare),

@@ -11,6 +11,9 @@ GCN_API uint32_t gcn_scratch_dwords(const gcn_instr *instr);
  * has grown by `more_dwords`. It is bandwidth, so neither an order nor more waves can hide it. */
 GCN_API uint32_t gcn_scratch_cycles(gcn_function *fn, uint32_t waves, uint32_t more_dwords);
 
+/* The VALU instructions in the text of inline assembly, each taken at full rate; else 0. */
+GCN_API uint32_t gcn_assembly_valu_instrs(const gcn_instr *instr);
+
 /* Of the `waves` that the registers allow, those that whole work-groups and whole granules of LDS
  * leave. Only `lds` and `workgroup` of the demand count. */
 GCN_API uint32_t gcn_resident_waves(const gcn_target *target, const gcn_demand *demand,
