@@ -1,5 +1,6 @@
 /* Every threshold by which the passes, `max` and the fallback weigh modelled cycles. They come from
- * comparing the model with the simulator, on llc's code and ours (tools/bench/bench.py --simulate).
+ * comparing the model with the simulator, on llc's code and ours (the benchmark, with --simulate
+ * --passes).
  */
 #include <gcnpipe/cost.h>
 

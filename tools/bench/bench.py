@@ -36,7 +36,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--every", type=int, default=1, metavar="N", help="every Nth module")
     add("--scorer", type=Path, help="score.py, which gives the modelled cycles")
     add("--simulate", action="store_true", help="also time each kernel with `verify --time`")
-    add("--passes", action="store_true", help="also time our passes and LLVM's, which slows both")
+    add("--passes", action="store_true",
+        help="also time our passes and LLVM's, which slows both, and read our cost model")
     add("--gcnpipe", type=Path, default=ROOT / "build" / "bin" / "gcnpipe")
     add("--work", type=Path, default=ROOT / "build" / "bench", help="where the results go")
     add("--keep-llc", type=Path, metavar="DIR",

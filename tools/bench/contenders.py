@@ -1,5 +1,6 @@
 """The compilers that are compared, and one run of each on one module."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass, field
@@ -46,6 +47,8 @@ class Setup:
     extra: list[str]  # further arguments of `gcnpipe run`
     simulates: bool = False
     times_passes: bool = False
+    # By the assembly's hash, since contenders often make the same.
+    verdicts: dict[bytes, str] = field(default_factory=dict)
 
     def output(self, contender: str, module: Module, suffix: str) -> Path:
         path = self.work / re.sub(r"\W+", "-", contender).strip("-") / (module.name + suffix)
@@ -103,8 +106,12 @@ def simulate(setup: Setup, module: Module, assembly: Path, kernels: dict[str, Ke
     plain = setup.output("llc", module, ".s")
     if not plain.exists():  # its figures were kept from another run
         require(module.llc("-o", plain))
-    sides = [assemble(side, module.cpu) for side in (plain, assembly)]
-    verdicts = require([setup.gcnpipe, "verify", *sides, "--time", "--json", "-j", "1"]).output
+    digest = hashlib.sha256(assembly.read_bytes()).digest()
+    if digest not in setup.verdicts:
+        sides = [assemble(side, module.cpu) for side in (plain, assembly)]
+        outcome = measure([setup.gcnpipe, "verify", *sides, "--time", "--json", "-q", "-j", "1"])
+        setup.verdicts[digest] = outcome.output  # it fails where a kernel is different
+    verdicts = setup.verdicts[digest]
     assembly.with_suffix(".verdicts").write_text(verdicts)
     for row in json.loads(verdicts)["kernels"]:
         if kernel := kernels.get(row["name"]):
@@ -116,7 +123,7 @@ def run_gcnpipe(setup: Setup, module: Module, contender: str) -> Result:
     pipeline, *flags = PIPELINES.get(contender, [contender, "--no-fallback", "-j", "1"])
     stats = setup.output(contender, module, ".stats")
     # With --stats, LLVM's side is finished even where it cannot win, which no build would pay for.
-    asks: Command = ["--stats", stats] if setup.times_passes or setup.simulates else []
+    asks: Command = ["--stats", stats] if setup.times_passes else []
     options: Command = ["--target", module.cpu, "-q", *asks, *flags, *setup.extra]
     command: Command = [setup.gcnpipe, "run", pipeline, module.bitcode, *options]
     result = compile_with(setup, command, setup.output(contender, module, ".s"))
