@@ -84,6 +84,7 @@ draft *draft_create(gcn_function *fn, gcn_function *twin, gcn_arena *arena, load
                     .arena = arena,
                     .target = gcn_function_target(fn),
                     .scratch_cycles = gcn_scratch_cycles(fn, gcn_budget_of(fn)->waves.min, 0),
+                    .fewest_waves = gcn_budget_of(fn)->waves.min,
                     .loads = loads,
                     .cfg = gcn_cfg_of(twin),
                     .tree = gcn_dominators_of(twin),

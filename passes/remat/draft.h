@@ -43,6 +43,7 @@ typedef struct draft {
     gcn_arena *arena;
     const gcn_target *target;
     uint32_t scratch_cycles; /* for a dword that is spilled or reloaded */
+    uint32_t fewest_waves;   /* by the budget, which each edit of `fn` would have computed anew */
     load_rule loads;
     bool has_copied_load, has_refused_load; /* of vector loads; the second by LOADS_IN_TIME */
     const gcn_cfg *cfg;

@@ -129,7 +129,7 @@ static uint32_t load_distance(const draft *self, const chain *steps) {
         const gcn_opcode *opcode = instr_of(self, steps->nodes[i])->opcode;
         latency += opcode->flags & GCN_OP_VMEM ? opcode->latency : 0;
     }
-    return latency / (self->target->issue_cycles * gcn_budget_of(self->fn)->waves.min);
+    return latency / (self->target->issue_cycles * self->fewest_waves);
 }
 
 /* Uses under one exec mask share a copy, unless the excess lies between them. A load that is to
