@@ -47,6 +47,8 @@ stage regalloc {
     { remat(waves: waves); finish; }
     { remat(waves: waves); pack; finish; }
     { remat(waves: waves, margin: 4); schedule(waves: waves); finish; }
+    { remat(waves: waves, margin: 2); pack; remat(waves: waves); pack; finish; }
+    { schedule(goal: pressure, effort: effort, tight: true); remat(waves: waves, tolerance: 10); pack; finish; }
   }
 }
 
