@@ -26,6 +26,8 @@ PIPELINES: dict[str, list[str]] = {
     "max-alone": ["max", "--no-fallback"],
     "max": ["max"],
 }
+# llc prints image instructions for these too, in a retargeted module, but nothing assembles them.
+WITHOUT_IMAGES = {"gfx942", "gfx950", "gfx9-4-generic"}
 ALL = ["llc", "llc-best", *PIPELINES]
 
 
@@ -106,6 +108,8 @@ def simulate(setup: Setup, module: Module, assembly: Path, kernels: dict[str, Ke
     plain = setup.output("llc", module, ".s")
     if not plain.exists():  # its figures were kept from another run
         require(module.llc("-o", plain))
+    if module.cpu in WITHOUT_IMAGES and "\timage_" in plain.read_text():
+        return
     digest = hashlib.sha256(assembly.read_bytes()).digest()
     if digest not in setup.verdicts:
         sides = [assemble(side, module.cpu) for side in (plain, assembly)]
