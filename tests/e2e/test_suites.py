@@ -6,7 +6,11 @@ from harness import BUILD, ROOT, Case
 
 SUITES = ROOT / "tests" / "suites"
 USUAL = [("gfx906", "small_file"), ("gfx90a", "unified_file")]
-ACTS_ONLY_ON = {"widen_spills": [("gfx942", "flat_scratch")]}
+ACTS_ONLY_ON = {
+    "fold_swizzles": [("gfx90a", "unified_file")],
+    "pair_moves": [("gfx90a", "unified_file")],
+    "widen_spills": [("gfx942", "flat_scratch")],
+}
 
 # The real module, whose pass keeps its name, options and contract but does nothing.
 IDLE = """
