@@ -76,13 +76,24 @@ static bool try_limit(wave_search *self, register_limit limit) {
     return true;
 }
 
+/* Where AGPRs have a file of their own, spilling to them can buy waves. */
+static bool spills_to_split_file(const wave_search *self, const register_limit *limit) {
+    return self->limits.budget->target->split_vector_files && !regset_empty(limit->agprs) &&
+           problem_excess(self->problem, limit->usable) > 0;
+}
+
 /* VGPRs may yet spill, so SGPRs are left for the scratch descriptor unless they are scarce. */
 static register_limit limit_for(const wave_search *self, uint32_t waves) {
     enum { SLACK = 4 };
     register_limit limit = limit_at(&self->limits, waves, true);
     if (is_scalar(self) && problem_excess(self->problem, limit.usable) > -SLACK)
         return limit_at(&self->limits, waves, false);
-    return limit;
+    if (!spills_to_split_file(self, &limit))
+        return limit;
+    /* LLVM may fold a reload and a store into a copy between AGPRs, which needs a VGPR. */
+    wave_limits with_agprs = self->limits;
+    with_agprs.named[GCN_AGPR] = max_of(1, with_agprs.named[GCN_AGPR]);
+    return limit_at(&with_agprs, waves, true);
 }
 
 static int32_t excess_at(const wave_search *self, const register_limit *limit) {
@@ -104,7 +115,12 @@ static void cap_by_vector_pressure(wave_search *self) {
 /* The cycles below which `waves`, fewer than the best has, are preferred. Where LDS comes at launch
  * the best may not get its waves, so they are worth no spill and next to no other code. */
 static double cycles_to_give_up_waves(wave_search *self, uint32_t waves) {
-    const overhead *extra = &self->best->cost;
+    enum { STALLS_PER_MOVE = 2 }; /* to or from an AGPR: hazards, and waits for loads */
+    overhead cost = self->best->cost, *extra = &cost;
+    const register_limit held = limit_for(self, self->waves);
+    if (spills_to_split_file(self, &held))
+        cost.waiting +=
+            STALLS_PER_MOVE * cost.instructions * self->limits.budget->target->issue_cycles;
     if (!self->limits.budget->lds_at_launch)
         return penalised_cycles(self, extra, self->waves) * (1 - gcn_policy_get()->margin);
     return penalised_cycles(self, extra, waves) * (extra->stores ? 1 : 1 - gcn_policy_get()->noise);
@@ -147,7 +163,7 @@ static const gcn_instr *instr_at(const linear_code *code, uint32_t n) {
 static void spill_for(wave_search *self, uint32_t waves) {
     const linear_code *code = &self->problem->code;
     register_limit limit = limit_for(self, waves);
-    if (excess_at(self, &limit) > 0)
+    if (is_scalar(self) && excess_at(self, &limit) > 0)
         limit = limit_at(&self->limits, waves, true);
     limit.must_fit = true;
     if (!try_limit(self, limit))
