@@ -28,6 +28,7 @@ PIPELINES: dict[str, list[str]] = {
 }
 # llc prints image instructions for these too, in a retargeted module, but nothing assembles them.
 WITHOUT_IMAGES = {"gfx942", "gfx950", "gfx9-4-generic"}
+WITHOUT_CARD = {"gfx950"}  # these are only verified
 ALL = ["llc", "llc-best", *PIPELINES]
 
 
@@ -113,8 +114,11 @@ def simulate(setup: Setup, module: Module, assembly: Path, kernels: dict[str, Ke
     digest = hashlib.sha256(assembly.read_bytes()).digest()
     if digest not in setup.verdicts:
         sides = [assemble(side, module.cpu) for side in (plain, assembly)]
-        outcome = measure([setup.gcnpipe, "verify", *sides, "--time", "--json", "-q", "-j", "1"])
-        setup.verdicts[digest] = outcome.output  # it fails where a kernel is different
+        timed: Command = [] if module.cpu in WITHOUT_CARD else ["--time"]
+        outcome = measure([setup.gcnpipe, "verify", *sides, *timed, "--json", "-q", "-j", "1"])
+        if not outcome.output.startswith("{"):  # its status is 1 for a difference too
+            raise RuntimeError(f"verify has failed on {assembly}:\n{outcome.output}")
+        setup.verdicts[digest] = outcome.output
     verdicts = setup.verdicts[digest]
     assembly.with_suffix(".verdicts").write_text(verdicts)
     for row in json.loads(verdicts)["kernels"]:
