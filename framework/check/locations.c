@@ -95,6 +95,7 @@ static void add_lanes_of(trace *self, const gcn_instr *instr) {
         return;
     instr_role role = role_of(self->target, instr, self->final);
     const gcn_operand *operands = instr->operands;
+    self->writes_lanes_by_name |= by_name;
     if (role == ROLE_LANE_READ)
         give_lanes(self, operands[1].piece);
     if (role == ROLE_LANE_WRITE && (!by_name || is_whole_wave_piece(self->fn, operands[0].piece)))
@@ -106,7 +107,11 @@ static void add_lanes_of(trace *self, const gcn_instr *instr) {
     }
 }
 
+/* With no V_WRITELANE to undo, a V_READLANE is the program's own, even if its register holds
+ * spilled SGPRs elsewhere. */
 bool locations_follow_lane(const trace *self, const gcn_instr *instr, instr_role role) {
+    if (has_role(instr, OPCODE_READ_LANE) && !self->writes_lanes_by_name)
+        return false;
     return self->locations.items[instr->operands[role == ROLE_LANE_READ].piece].has_lanes;
 }
 

@@ -110,6 +110,7 @@ typedef struct trace {
     uint32_t *slots;     /* per frame object, its first location; 0 if it is plain memory */
     uint32_t *variables; /* per frame object, how many variables on the stack come before it */
     id_map lanes;        /* from a location that has lanes to the first of them */
+    bool writes_lanes_by_name; /* has a V_WRITELANE */
     lds_slots lds;
     GCN_VECTOR(location_write) writes;
 

@@ -115,6 +115,22 @@ class UnusedPieces(Case):
         self.write("b.mir", code.replace("MARK", ", implicit-def $vgpr0_vgpr1"))
         self.gcnpipe("check", "a.mir", "b.mir", "--target=gfx90a")
 
+    def test_a_register_of_spilled_sgprs_may_later_hold_a_value_whose_lane_is_read(self):
+        code = HEAD + """\
+    $vgpr4 = SI_SPILL_S32_TO_VGPR $sgpr0, 63, undef $vgpr4
+    $sgpr1 = SI_RESTORE_S32_FROM_VGPR $vgpr4, 63
+    $sgpr4_sgpr5 = ENTER_STRICT_WWM -1, implicit-def $exec, implicit-def $scc, implicit $exec
+    WRITTEN = V_MOV_B32_e32 7, implicit $exec
+    $sgpr2 = V_READLANE_B32 SOURCE, 63
+    $exec = EXIT_STRICT_WWM $sgpr4_sgpr5
+    S_ENDPGM 0, implicit $sgpr1, implicit $sgpr2
+"""
+        code = code.replace("body:", "machineFunctionInfo:\n  wwmReservedRegs: ['$vgpr4']\nbody:")
+        self.write("a.mir", code.replace("WRITTEN", "$vgpr5").replace("SOURCE", "$vgpr5"))
+        for written, status in ("$vgpr4", 0), ("$vgpr5", 1):
+            self.write("b.mir", code.replace("WRITTEN", written).replace("SOURCE", "$vgpr4"))
+            self.gcnpipe("check", "a.mir", "b.mir", "--target=gfx90a", status=status)
+
     def test_llc_reuses_padding(self):
         self.write("k.cl", PADDED_STORE)
         self.call("clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx906", "-nogpulib", "-O3",
