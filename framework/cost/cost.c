@@ -44,10 +44,8 @@ static block_time *time_blocks(gcn_function *fn, gcn_arena *scratch, uint32_t sc
 
 /* The dwords that go to memory: free AGPRs take the first. */
 static uint32_t spills_at(const gcn_budget *budget, const gcn_pressure *pressure) {
-    const gcn_register_use all_vgprs = {.vgprs = budget->registers[GCN_VGPR]};
-    const uint32_t agprs = gcn_register_limit(budget, budget->waves.min, GCN_AGPR, all_vgprs);
     return surplus(gcn_pressure_excess(budget, pressure),
-                   surplus(agprs, pressure->pieces[GCN_AGPR]));
+                   surplus(gcn_spare_agprs(budget), pressure->pieces[GCN_AGPR]));
 }
 
 static uint32_t expected_spills(gcn_function *fn) {

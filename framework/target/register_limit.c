@@ -39,3 +39,8 @@ uint32_t gcn_register_limit(const gcn_budget *budget, uint32_t waves, gcn_bank b
     return bank == GCN_SGPR ? sgpr_limit(budget, waves, beside.scratch)
                             : vector_limit(budget, waves, bank, beside);
 }
+
+uint32_t gcn_spare_agprs(const gcn_budget *budget) {
+    const gcn_register_use all_vgprs = {.vgprs = budget->registers[GCN_VGPR]};
+    return gcn_register_limit(budget, budget->waves.min, GCN_AGPR, all_vgprs);
+}

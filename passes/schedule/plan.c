@@ -61,10 +61,7 @@ static void set_limits(plan *self) {
     if (!budget->target->split_vector_files)
         self->unreserved.vector += self->unreserved.accumulator;
     self->capacity = plan_limit(self, budget->waves.min).vector - SPILLING_SLACK;
-    const gcn_register_use all_vgprs = {.vgprs = budget->registers[GCN_VGPR]};
-    if (!self->all.uses_accumulators)
-        self->spare_agprs =
-            (int32_t)gcn_register_limit(budget, budget->waves.min, GCN_AGPR, all_vgprs);
+    self->spare_agprs = self->all.uses_accumulators ? 0 : (int32_t)gcn_spare_agprs(budget);
     self->spill_cycles = (int32_t)gcn_scratch_cycles(self->fn, budget->waves.min, 0);
     self->groups = (gcn_demand){.lds = budget->lds, .workgroup = budget->workgroup};
 }

@@ -101,6 +101,8 @@ typedef struct gcn_pressure {
 GCN_API uint32_t gcn_pressure_waves(const gcn_budget *budget, const gcn_pressure *pressure);
 /* Vector registers over the budget, with those that spilled SGPRs would take. */
 GCN_API uint32_t gcn_pressure_excess(const gcn_budget *budget, const gcn_pressure *pressure);
+/* The AGPRs that the budget leaves beside all of its VGPRs. They take spills before memory does. */
+GCN_API uint32_t gcn_spare_agprs(const gcn_budget *budget);
 /* The VGPRs in whose lanes the SGPRs beyond the budget will be kept. */
 GCN_API uint32_t gcn_lane_vgprs(const gcn_budget *budget, uint32_t sgprs);
 /* Negative if `a` is better, positive if `b` is: by waves up to `target_waves`, then excess over
